@@ -1,0 +1,1 @@
+"""How well a model agrees with labelled slides."""

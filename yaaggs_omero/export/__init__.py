@@ -1,0 +1,1 @@
+"""A result as files: GeoJSON, a picture and a table."""

@@ -1,0 +1,1 @@
+"""Slide labels, and the tables that hold them."""

@@ -1,0 +1,1 @@
+"""Everything that speaks to an OMERO server. The only importer of omero-py."""

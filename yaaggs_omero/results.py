@@ -1,0 +1,122 @@
+"""What grading says about one slide, and its file form `result.json`."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from yaaggs_omero import __version__, grades
+from yaaggs_omero.errors import NotGradableError
+from yaaggs_omero.slides.references import Reference, Scan, parse_reference
+from yaaggs_omero.slides.slide import Frame
+from yaaggs_omero.storage import read_versioned
+
+NOTICE = "For research use only."
+DEMONSTRATION_NOTICE = f"{NOTICE} Demonstration model, trained on drawings: it says nothing about real tissue."
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class ReviewReason(StrEnum):
+    """Why a grade deserves a second look. The values are stored in results, so they never change."""
+
+    UNCERTAIN_GRADE = "uncertain_grade"
+    STAGES_DISAGREE = "stages_disagree"
+    UNFAMILIAR_TISSUE = "unfamiliar_tissue"
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Tile(_Value):
+    """One patch, in the frame's pixels and clipped to it. Neighbours share their edges exactly."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    cancer_probability: Probability
+
+
+class Piece(_Value):
+    """One connected piece of tissue. `outline` is an open ring in the frame's pixels."""
+
+    outline: tuple[tuple[int, int], ...]
+    length_mm: float
+    cancer_length_mm: float
+
+
+class Result(_Value):
+    """A slide has either a grade, or a reason and no grade."""
+
+    format: int = 1
+    slide: str
+    name: str
+    status: Literal["graded", "not_graded"]
+    reason: str | None = None
+    message: str = Field(description="The grade in words, or why there is none")
+    grade_group: Annotated[int, Field(ge=0, le=5)] | None = None
+    probabilities: Annotated[tuple[Probability, ...], Field(min_length=6, max_length=6)] | None = None
+    cancer_probability: Probability | None = None
+    needs_review: tuple[str, ...] = ()
+    cancer_length_mm: float | None = Field(default=None, description="In the piece with the most cancer")
+    cancer_share: Probability | None = Field(default=None, description="Of that piece's length")
+    patches: int = 0
+    model: str
+    demonstration: bool = False
+    precision: str | None = None
+    case_id: str | None = None
+    notice: str
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    software: str = f"yaaggs-omero {__version__}"
+    frame: Frame | None = None
+    tile_threshold: Probability = Field(default=0.5, description="A tile counts as cancer from this probability")
+    pieces: tuple[Piece, ...] = ()
+    tiles: tuple[Tile, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_a_grade_or_a_reason(self) -> Self:
+        answers = (self.grade_group, self.probabilities, self.cancer_probability)
+        if self.status == "graded":
+            if None in answers or self.frame is None or not self.tiles or self.reason:
+                raise ValueError("a graded slide needs a grade, probabilities, a frame and tiles, and no reason")
+        elif not self.reason or any(answer is not None for answer in answers):
+            raise ValueError("a slide that is not graded needs a reason, and no grade")
+        return self
+
+    @property
+    def reference(self) -> Reference:
+        return parse_reference(self.slide)
+
+    @property
+    def headline(self) -> str:
+        """The answer in the fewest words, for a tag or a class."""
+        return "Not graded" if self.grade_group is None else grades.short_name(self.grade_group)
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode()
+
+
+def notice_for(demonstration: bool) -> str:
+    return DEMONSTRATION_NOTICE if demonstration else NOTICE
+
+
+def not_graded(scan: Scan, error: NotGradableError, model_id: str, demonstration: bool) -> Result:
+    return Result(
+        slide=str(scan.reference),
+        name=scan.name,
+        status="not_graded",
+        reason=error.reason.value,
+        message=error.message,
+        model=model_id,
+        demonstration=demonstration,
+        notice=notice_for(demonstration),
+    )
+
+
+def read_result(path: Path) -> Result:
+    """Read a `result.json` of this or any earlier format."""
+    return read_versioned(path, Result)

@@ -1,0 +1,40 @@
+"""Where a slide is: a file, or an image on an OMERO server."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from yaaggs_omero.slides.slide import Slide
+
+_OMERO_REFERENCE = re.compile(r"omero://(?P<server>[^/]+)/Image:(?P<id>\d+)")
+
+
+@dataclass(frozen=True)
+class OmeroImage:
+    """An image on a server, which is named by its host alone."""
+
+    server: str
+    image_id: int
+
+    def __str__(self) -> str:
+        return f"omero://{self.server}/Image:{self.image_id}"
+
+
+Reference = Path | OmeroImage  # paths are absolute; `str` gives the stored form
+Opener = Callable[[Reference], Slide]  # must pickle, since workers open their own slides
+
+
+def parse_reference(text: str) -> Reference:
+    """Read back what `str(reference)` wrote."""
+    match = _OMERO_REFERENCE.fullmatch(text)
+    return OmeroImage(match["server"], int(match["id"])) if match else Path(text)
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A slide that was found somewhere. `version` changes when its pixels may have, and it is then graded again."""
+
+    reference: Reference
+    name: str
+    version: str = ""

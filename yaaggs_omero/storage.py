@@ -1,0 +1,51 @@
+"""Files that are whole or absent, and formats that carry their version."""
+
+import json
+import os
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from yaaggs_omero.errors import YaaggsError
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+def write_whole(contents: Mapping[Path, bytes]) -> None:
+    """Write files under temporary names and, once all are on disk, rename them in the given order."""
+    drafts = {path: path.with_name(f".yaaggs-{secrets.token_hex(8)}.tmp") for path in contents}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("xb") as file:
+                file.write(contents[path])
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def read_versioned(path: Path, kind: type[Stored]) -> Stored:
+    """Read a JSON file whose `format` is no newer than the default of that field in `kind`."""
+    newest = kind.model_fields["format"].default
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > newest:
+            raise YaaggsError(
+                f"{path.name} has format {stored['format']}, but this version reads up to format {newest}. "
+                "Upgrade yaaggs-omero."
+            )
+        return kind.model_validate(stored)
+    except OSError as error:
+        raise YaaggsError(f"{path.name} cannot be read: {error.strerror}.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise YaaggsError(f"{path.name} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise YaaggsError(f"{path.name} is damaged: it is not JSON with a format number.") from error
