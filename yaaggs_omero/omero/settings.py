@@ -1,0 +1,60 @@
+"""Which OMERO server to use, as whom, and what to watch there. Needs neither omero-py nor Ice."""
+
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+
+from yaaggs_omero.errors import YaaggsError
+
+_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
+_HOST = re.compile(rf"{_NAME}|(tcp|ssl|wss)://{_NAME}(:\d{{1,5}})?(/[\w./-]*)?")
+
+
+class OmeroSettings(BaseModel):
+    """The scope is the union of `groups`, `projects` and `datasets`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    host: str = Field(description="A host name, or a tcp://, ssl:// or wss:// URL")
+    port: int = Field(default=4064, ge=1, le=65535, description="Used when the URL names none; wss:// then uses 443")
+    user: str = Field(min_length=1)
+    password: SecretStr | None = None
+    password_file: Path | None = Field(default=None, description="Read at each login, when there is no password")
+    groups: tuple[int, ...] = ()
+    projects: tuple[PositiveInt, ...] = ()
+    datasets: tuple[PositiveInt, ...] = ()
+    call_timeout_s: PositiveFloat = Field(default=120, description="How long the server may take to answer one call")
+    keep_alive_s: PositiveFloat = Field(default=60, description="The time between pings; idle sessions end at 600")
+
+    @field_validator("host")
+    @classmethod
+    def _is_a_name_or_url(cls, host: str) -> str:
+        if not _HOST.fullmatch(host):
+            raise ValueError(
+                "give the name of OMERO.server, such as omero.example.org, or a tcp://, ssl:// or wss:// URL; "
+                "not the address of OMERO.web"
+            )
+        return host
+
+    @property
+    def server(self) -> str:
+        """The bare host name in lower case, as in `OmeroImage.server`."""
+        return urlsplit(self.host).hostname or self.host.lower()
+
+    def read_password(self) -> str:
+        if self.password is not None:
+            return self.password.get_secret_value()
+        if self.password_file is None:
+            raise YaaggsError(
+                f"There is no password for the OMERO user {self.user}. Give it in the environment or in password_file."
+            )
+        try:
+            return self.password_file.read_text(encoding="utf-8").rstrip("\r\n")
+        except OSError as error:
+            raise YaaggsError(
+                f"The OMERO password file {self.password_file} cannot be read: {error.strerror}."
+            ) from None
+        except UnicodeDecodeError:
+            raise YaaggsError(f"The OMERO password file {self.password_file} is not UTF-8 text.") from None
