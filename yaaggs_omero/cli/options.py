@@ -1,0 +1,69 @@
+"""Options that mean the same in every command."""
+
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+DEVICE_PATTERN = r"^(auto|cpu|cuda(:\d+)?)$"
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _checked_mpp(_context: click.Context, _option: click.Parameter, mpp: float | None) -> float | None:
+    if mpp is not None and not 0 < mpp < math.inf:
+        raise click.BadParameter(f"{mpp:g} is not a pixel size. A 20x scan has about 0.5, and a 40x scan about 0.25.")
+    return mpp
+
+
+def _checked_device(_context: click.Context, _option: click.Parameter, device: str) -> str:
+    if not re.match(DEVICE_PATTERN, device):
+        raise click.BadParameter(f"{device!r} is not one of auto, cpu, cuda or cuda:N.")
+    return device
+
+
+mpp_option = click.option(
+    "--mpp",
+    type=float,
+    callback=_checked_mpp,
+    metavar="MICRONS",
+    help="Microns per pixel of every slide. It replaces whatever the slides record.",
+)
+device_option = click.option(
+    "--device",
+    default="auto",
+    show_default=True,
+    callback=_checked_device,
+    metavar="[auto|cpu|cuda|cuda:N]",
+    help="Where the networks run. auto takes a GPU if there is one.",
+)
+precision_option = click.option(
+    "--precision",
+    type=click.Choice(["auto", "fp32"]),
+    default="auto",
+    show_default=True,
+    help="The networks' arithmetic. fp32 is the reference.",
+)
+config_option = click.option(
+    "--config",
+    "config_file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The configuration file, which names the OMERO server and login.",
+)
+
+
+def _model_option(required: bool) -> Callable[[Command], Command]:
+    return click.option(
+        "--model",
+        "model_folder",
+        type=click.Path(file_okay=False, path_type=Path),
+        required=required,
+        help="The model folder, as written by train.",
+    )
+
+
+model_option = _model_option(required=True)
+optional_model_option = _model_option(required=False)
