@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from yaaggs_omero.errors import YaaggsError
 
 Stored = TypeVar("Stored", bound=BaseModel)
+FileState = tuple[int, int, int]
 
 
 def write_whole(contents: Mapping[Path, bytes]) -> None:
@@ -29,6 +30,21 @@ def write_whole(contents: Mapping[Path, bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    """Write a file whole, unless it already holds exactly this."""
+    if not path.is_file() or path.read_bytes() != content:
+        write_whole({path: content})
+
+
+def file_state(path: Path) -> FileState | None:
+    """A value that changes whenever the file does, without reading it. None if the file cannot be reached."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_mtime_ns, stat.st_size
 
 
 def read_versioned(path: Path, kind: type[Stored]) -> Stored:

@@ -1,0 +1,85 @@
+"""Example results, for tests of whatever stores, draws or publishes one."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from yaaggs_omero import grades
+from yaaggs_omero.errors import NotGradableError, Reason
+from yaaggs_omero.results import Piece, Result, Tile, not_graded, notice_for
+from yaaggs_omero.slides.references import OmeroImage, Reference, Scan
+from yaaggs_omero.slides.slide import Frame
+
+MODEL = "0123456789ab"
+SLIDE = Path("/scans/biopsy.svs")
+TILE_PX = 720
+MARGIN_PX = 1000
+
+# Two regions: three tiles that peak at 0.97, and one tile of 0.7.
+TWO_FOCI = (
+    (0.02, 0.80, 0.97, 0.10, 0.03, 0.70),
+    (0.01, 0.20, 0.60, 0.05, 0.02, 0.04),
+)
+ALL_COLD = ((0.02, 0.01, 0.08), (0.01, 0.03, 0.02))
+
+
+def frame_of(width_px: int, height_px: int, mpp: float = 0.5) -> Frame:
+    """A frame that fills its canvas."""
+    return Frame(width_px, height_px, mpp, mpp, 0, 0, width_px, height_px)
+
+
+def graded_result(
+    slide: Reference = SLIDE,
+    grade_group: int = 3,
+    heat: Sequence[Sequence[float | None]] | None = None,
+    demonstration: bool = False,
+    **changes: object,
+) -> Result:
+    """One piece of tissue whose tiles have the probabilities in `heat`, row by row; None is glass.
+
+    `changes` replaces any other field.
+    """
+    heat = heat or (TWO_FOCI if grade_group else ALL_COLD)
+    left = top = MARGIN_PX
+    right, bottom = left + TILE_PX * max(map(len, heat)), top + TILE_PX * len(heat)
+    tiles = [
+        Tile(x=left + column * TILE_PX, y=top + row * TILE_PX, width=TILE_PX, height=TILE_PX, cancer_probability=value)
+        for row, values in enumerate(heat)
+        for column, value in enumerate(values)
+        if value is not None
+    ]
+    probabilities = [0.95 if group == grade_group else 0.01 for group in grades.GRADE_GROUPS]
+    piece = Piece(
+        outline=((left, top), (right, top), (right, bottom), (left, bottom)),
+        length_mm=2.16,
+        cancer_length_mm=1.08 if grade_group else 0,
+    )
+    fields = {
+        "slide": str(slide),
+        "name": _name_of(slide),
+        "status": "graded",
+        "message": grades.full_name(grade_group),
+        "grade_group": grade_group,
+        "probabilities": probabilities,
+        "cancer_probability": round(1 - probabilities[grades.BENIGN], 4),
+        "cancer_length_mm": piece.cancer_length_mm,
+        "cancer_share": piece.cancer_length_mm / piece.length_mm,
+        "patches": len(tiles),
+        "model": MODEL,
+        "demonstration": demonstration,
+        "notice": notice_for(demonstration),
+        "created": datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC),
+        "frame": frame_of(right + MARGIN_PX, bottom + MARGIN_PX),
+        "pieces": [piece],
+        "tiles": tiles,
+    }
+    return Result.model_validate(fields | changes)
+
+
+def not_graded_result(slide: Reference = SLIDE, demonstration: bool = False, **changes: object) -> Result:
+    error = NotGradableError(Reason.NO_TISSUE, "No tissue was found on the slide.")
+    return not_graded(Scan(slide, _name_of(slide)), error, MODEL, demonstration).model_copy(update=changes)
+
+
+def _name_of(slide: Reference) -> str:
+    return f"biopsy {slide.image_id}" if isinstance(slide, OmeroImage) else slide.name

@@ -1,0 +1,56 @@
+"""The names and colours of what we draw, the same in every viewer.
+
+Each name starts with `PREFIX`, so that it is never harvested as a person's label, and has no colon, which QuPath reads
+as a subclass. The colours are from Okabe and Ito's palette for colour-blind readers.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from yaaggs_omero.grades import BENIGN
+from yaaggs_omero.results import Result
+
+PREFIX = "YAAGGS"
+
+Color = tuple[int, int, int]
+
+BLACK: Color = (0, 0, 0)
+GREY: Color = (120, 120, 120)
+BLUE: Color = (0, 114, 178)
+SKY_BLUE: Color = (86, 180, 233)
+YELLOW: Color = (240, 228, 66)
+ORANGE: Color = (230, 159, 0)
+VERMILLION: Color = (213, 94, 0)
+
+_HEAT_SCALE = (SKY_BLUE, (190, 225, 235), (250, 240, 150), ORANGE, (200, 50, 0))  # evenly spaced from 0 to 1
+
+
+@dataclass(frozen=True)
+class ObjectClass:
+    name: str
+    color: Color
+
+
+PATCH = ObjectClass(f"{PREFIX} Patch", GREY)
+CANCER_REGION = ObjectClass(f"{PREFIX} Cancer region", VERMILLION)
+SUSPICIOUS_REGION = ObjectClass(f"{PREFIX} Suspicious region", ORANGE)
+MOST_SUSPICIOUS = ObjectClass(f"{PREFIX} Most suspicious spot", BLACK)
+
+
+def grade_class(result: Result) -> ObjectClass:
+    """The class that states the slide's answer."""
+    color = GREY if result.grade_group is None else BLUE if result.grade_group == BENIGN else VERMILLION
+    return ObjectClass(f"{PREFIX} {result.headline}", color)
+
+
+def region_class(result: Result) -> ObjectClass:
+    """The class of this slide's regions. Where no cancer was detected they still show, but are not called cancer."""
+    return SUSPICIOUS_REGION if result.grade_group == BENIGN else CANCER_REGION
+
+
+def heat_color(probability: float) -> Color:
+    """The colour of a cancer probability. The scale is fixed, so that a benign slide never looks hot."""
+    stops = np.linspace(0, 1, len(_HEAT_SCALE))
+    red, green, blue = (round(np.interp(probability, stops, channel)) for channel in zip(*_HEAT_SCALE, strict=True))
+    return red, green, blue

@@ -1,0 +1,116 @@
+"""A result as GeoJSON that QuPath 0.5 to 0.7 reads. One feature that it dislikes makes it refuse the whole file."""
+
+import uuid
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import geojson
+import shapely
+from shapely import MultiPolygon, Polygon
+
+from yaaggs_omero.export import classes, wording
+from yaaggs_omero.export.classes import PREFIX, Color, ObjectClass
+from yaaggs_omero.export.regions import cancer_regions, most_suspicious, tile_outline, tissue_outline
+from yaaggs_omero.results import Result
+
+FORMAT = 1
+MOST_REGIONS = 50  # QuPath slows down with hundreds of annotations; the tiles still show every hot patch
+
+_ID_NAMESPACE = uuid.UUID("6f1d0c52-93b7-4e0a-b1c4-27a85d3e7f19")
+
+
+@dataclass(frozen=True)
+class _Object:
+    role: str
+    outline: Polygon | MultiPolygon
+    kind: ObjectClass
+    measurements: Mapping[str, float] = field(default_factory=dict)
+    name: str = ""
+    description: str = ""
+    color: Color | None = None
+
+
+def detections_geojson(
+    result: Result, shift_px: tuple[int, int] | None = (0, 0), header: Mapping[str, object] | None = None
+) -> bytes:
+    """The result's objects, with its words in the member `yaaggs`, which QuPath ignores.
+
+    `shift_px` is added to every coordinate, for a viewer that shows the frame on its canvas. None leaves the objects
+    out, as for a slide that is not graded. `header` adds to that member, or overrides it.
+    """
+    features = []
+    if result.status == "graded" and shift_px is not None:
+        features = [_feature(each, result, shift_px) for each in _objects(result)]
+    words = {
+        "format": FORMAT,
+        "status": result.status,
+        "message": result.message,
+        "needs_review": wording.review_sentence(result),
+        "model": result.model,
+        "notice": result.notice,
+        **(header or {}),
+    }
+    return geojson.dumps(geojson.FeatureCollection(features, yaaggs=words), separators=(",", ":")).encode()
+
+
+def _objects(result: Result) -> Iterator[_Object]:
+    provenance = wording.provenance_sentence(result)
+    stamp = " (demonstration)" if result.demonstration else ""
+    grade = classes.grade_class(result)
+    lines = (result.message, wording.figures_sentence(result), wording.review_sentence(result), provenance)
+    yield _Object(
+        "tissue", tissue_outline(result), grade, name=grade.name + stamp, description="\n".join(filter(None, lines))
+    )
+
+    peak = f"{PREFIX} peak cancer probability"
+    kind = classes.region_class(result)
+    for rank, region in enumerate(cancer_regions(result)[:MOST_REGIONS], start=1):
+        yield _Object(
+            "region", region.outline, kind, {peak: region.peak_probability}, f"{kind.name} {rank}{stamp}", provenance
+        )
+
+    spot, kind = most_suspicious(result), classes.MOST_SUSPICIOUS
+    yield _Object("spot", tile_outline(spot), kind, {peak: spot.cancer_probability}, kind.name + stamp, provenance)
+
+    for tile in result.tiles:
+        # With colours of their own, the tiles are a heat map even after a plain drag and drop.
+        yield _Object(
+            "tile",
+            tile_outline(tile),
+            classes.PATCH,
+            {"Cancer probability": tile.cancer_probability},
+            color=classes.heat_color(tile.cancer_probability),
+        )
+
+
+def _feature(item: _Object, result: Result, shift_px: tuple[int, int]) -> geojson.Feature:
+    outline = shapely.transform(item.outline, lambda points: points + shift_px)
+    metadata = {f"{PREFIX} role": item.role, f"{PREFIX} model": result.model, **_seal(item, outline)}
+    properties: dict[str, object] = {
+        "objectType": "tile" if item.role == "tile" else "annotation",
+        "classification": {"name": item.kind.name, "color": item.kind.color},
+        "measurements": item.measurements,
+        "metadata": metadata,
+    }
+    if item.color:
+        properties["color"] = item.color
+    if item.name:
+        properties |= {"name": item.name, "isLocked": True}  # or a drag meant to pan would move it
+        metadata["ANNOTATION_DESCRIPTION"] = item.description
+    # Equal ids mean equal objects, so the script knows when someone's edit stands in for a new arrival.
+    identity = ascii((result.slide, metadata, item.measurements))
+    return geojson.Feature(str(uuid.uuid5(_ID_NAMESPACE, identity)), outline, properties)
+
+
+def _seal(item: _Object, outline: Polygon | MultiPolygon) -> dict[str, str]:
+    """What the object was like when it left us. The Groovy script works out both again, to see whether it was edited.
+
+    The shape is given by its measures, since QuPath may store the same vertices in another order.
+    """
+    centre = outline.centroid
+    words = "\n".join((item.kind.name, item.name, item.description))
+    return {
+        f"{PREFIX} shape": " ".join(f"{each:.2f}" for each in (outline.area, outline.length, centre.x, centre.y)),
+        f"{PREFIX} words": str(zlib.crc32(words.encode())),
+    }

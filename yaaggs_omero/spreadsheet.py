@@ -1,0 +1,32 @@
+"""CSV files that are safe to open in a spreadsheet, and that read back unchanged."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+Cell = str | int | float | None
+
+# Text that a spreadsheet would run, after any apostrophes: those are escaped too, so that the escape can be undone.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
+
+
+def escape_cell(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unescape_cell(text: str) -> str:
+    """The exact inverse of `escape_cell`."""
+    return text.removeprefix("'") if _FORMULA.match(text) else text
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+    """A table as UTF-8, to be read as `utf-8-sig`. Text is escaped, numbers are not, and None is an empty cell."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(
+        [escape_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
+    )
+    text = buffer.getvalue()
+    # Excel garbles accents without a byte order mark, and simple scripts trip over one: mark only files that need it.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="backslashreplace")
