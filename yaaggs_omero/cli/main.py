@@ -11,6 +11,8 @@ from typing import Any
 import click
 
 from yaaggs_omero import __version__
+from yaaggs_omero.cli.grade import grade
+from yaaggs_omero.cli.serve import serve
 from yaaggs_omero.errors import YaaggsError
 
 
@@ -52,3 +54,7 @@ def main() -> None:
 
     Exit status: 0 all done, 1 some slide or step failed, 2 wrong usage.
     """
+
+
+main.add_command(grade)
+main.add_command(serve)

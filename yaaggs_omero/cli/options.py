@@ -7,10 +7,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 DEVICE_PATTERN = r"^(auto|cpu|cuda(:\d+)?)$"
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Those options that the user typed. A default must not outrank the configuration file."""
+    source_of = click.get_current_context().get_parameter_source
+    return {name: value for name, value in options.items() if source_of(name) is not ParameterSource.DEFAULT}
 
 
 def _checked_mpp(_context: click.Context, _option: click.Parameter, mpp: float | None) -> float | None:
@@ -51,7 +58,7 @@ config_option = click.option(
     "--config",
     "config_file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The configuration file, which names the OMERO server and login.",
+    help="The configuration file, as for the OMERO server and login.",
 )
 
 
