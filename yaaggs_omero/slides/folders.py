@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from yaaggs_omero.slides.references import Scan
-
 # The last few cannot be read. They are found all the same, so that each gets a reason and none is passed over.
 SLIDE_SUFFIXES = frozenset(
     {".avs", ".bif", ".btf", ".czi", ".dcm", ".jpeg", ".jpg", ".mrxs", ".ndpi", ".png", ".qptiff", ".scn", ".svs"}
@@ -35,10 +33,6 @@ def find_slides(folder: Path, skip: Path | None = None) -> Iterator[Path]:
     """One path for each slide at any depth, in order of name. The subfolder `skip` is not searched."""
     seen = {skip.resolve()} if skip else set()
     return _search(folder.resolve(), seen)
-
-
-def scan_of(slide: Path) -> Scan:
-    return Scan(slide, slide.name, state_of(slide).version)
 
 
 def state_of(slide: Path) -> SlideState:

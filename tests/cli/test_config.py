@@ -1,0 +1,96 @@
+import re
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from yaaggs_omero.cli.config import Config, GradingSettings, WatchSettings, load_config
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.omero.settings import OmeroSettings
+from yaaggs_omero.qupath.settings import QuPathSettings
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "deploy" / "yaaggs-omero.toml"
+LOGIN = '[omero]\nhost = "omero.example.org"\nuser = "yaaggs"\n'
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.delenv("YAAGGS_OMERO_PASSWORD", raising=False)
+
+    def load(text, encoding="utf-8"):
+        path = tmp_path / "yaaggs.toml"
+        path.write_bytes(text.encode(encoding))
+        return load_config(path)
+
+    return load
+
+
+def test_the_example_loads_as_it_is_and_with_every_key_switched_on(load):
+    assert load_config(EXAMPLE).omero.projects == (12,)
+    config = load(re.sub(r"^# (?=\w+ = |\[\[)", "", EXAMPLE.read_text(), flags=re.MULTILINE))
+    assert config.since == date(2026, 1, 1)
+    assert config.qupath[0].path_map == {"S:\\scans": "/data/scans"}
+    assert (config.poll_s, config.watch.settle_s) == (Config().poll_s, WatchSettings().settle_s)
+    assert config.grading == GradingSettings(mpp=0.5)
+
+
+def test_the_example_and_the_manual_show_every_key():
+    tables = {"grading": GradingSettings, "watch": WatchSettings, "omero": OmeroSettings, "qupath": QuPathSettings}
+    keys = {f"{table}.{key}" for table, kind in tables.items() for key in kind.model_fields} - {"omero.password"}
+    for key in keys | (Config.model_fields.keys() - tables.keys()):
+        assert f"`{key}`" in (ROOT / "docs" / "daemon.md").read_text()
+        assert f"{key.rpartition('.')[2]} = " in EXAMPLE.read_text()
+
+
+def test_relative_paths_start_from_the_files_folder(load, tmp_path):
+    config = load(
+        f'model = "m"\nout = "~/out"\nwatch.folders = ["a", "/b"]\n{LOGIN}password_file = "p"\n[[qupath]]\nproject = "q"'
+    )
+    assert (config.model, config.out) == (tmp_path / "m", Path.home() / "out")
+    assert config.watch.folders == (tmp_path / "a", Path("/b"))
+    assert (config.omero.password_file, config.qupath[0].project) == (tmp_path / "p", tmp_path / "q")
+
+
+def test_the_password_comes_from_the_environment_or_else_from_a_file(load, tmp_path, monkeypatch):
+    (tmp_path / "secret").write_text("from file\n")
+    text = f'{LOGIN}password_file = "secret"'
+    assert load(text).omero.read_password() == "from file"
+    monkeypatch.setenv("YAAGGS_OMERO_PASSWORD", "1234")
+    assert load(text).omero.read_password() == "1234"
+    assert "1234" not in repr(load(text).omero.password)
+    assert load("").omero is None
+
+
+def test_a_file_saved_on_windows_loads(load):
+    assert load(LOGIN.replace("\n", "\r\n"), "utf-8-sig").omero.user == "yaaggs"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('modle = "m"', "modle is unknown. Did you mean model?"),
+        (f"{LOGIN}dataset = [1]", "omero.dataset is unknown. Did you mean omero.datasets?"),
+        (f'{LOGIN}out = "results"', "omero.out is unknown. It belongs at the top"),
+        ("mpp = 0.5", "It belongs under [grading]"),
+        ('[omero]\nhost = "h"', "omero.user is missing"),
+        (f"{LOGIN}projects = 12", "omero.projects must be a list"),
+        ('[qupath]\nproject = "q"', "[[qupath]]"),
+        ('since = "01/02/2026"', "since: Input should be a valid date"),
+        ("poll_s = 0", "poll_s: Input should be greater than 0"),
+        ("grading.mpp = nan", "grading.mpp"),
+        ('grading.device = "gpu"', "auto, cpu, cuda or cuda:N"),
+        ('\nmodel = "unclosed', "not valid TOML"),
+    ],
+)
+def test_a_mistake_is_named_by_its_key(load, text, message):
+    with pytest.raises(YaaggsError, match=re.escape(message)):
+        load(text)
+
+
+@pytest.mark.parametrize("line", ['password = "hunter2"', 'pasword = "hunter2"', "password = hunter2", "port = 0"])
+def test_no_error_echoes_the_password(load, line, monkeypatch):
+    monkeypatch.setenv("YAAGGS_OMERO_PASSWORD", "hunter2")
+    with pytest.raises(YaaggsError) as caught:
+        load(LOGIN + line)
+    assert "hunter2" not in str(caught.value)

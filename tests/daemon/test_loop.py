@@ -1,0 +1,274 @@
+"""The loop, with a real folder, ledger and results folder. Workers have their own tests, so here they run in place."""
+
+import logging
+import shutil
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+
+import pytest
+
+from tests.daemon.jobs import ScriptedJob
+from tests.examples import graded_result
+from tests.snapshots import snapshot
+from yaaggs_omero.daemon.ledger import open_ledger
+from yaaggs_omero.daemon.loop import Daemon
+from yaaggs_omero.daemon.watch import FolderSource
+from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
+from yaaggs_omero.export.folder import ResultsFolder
+
+
+@dataclass
+class Project:
+    """A destination that notes what it is given."""
+
+    name: str = "project"
+    shows_slides: bool = True
+    failures: dict = field(default_factory=dict)
+    received: list = field(default_factory=list)
+
+    def accepts(self, reference):
+        return self.shows_slides
+
+    def publish(self, result, folder):
+        if result.name in self.failures:
+            raise self.failures[result.name]
+        self.received.append((result.name, result.reason))
+
+
+class Lab:
+    def __init__(self, root):
+        self.scans, self.out = root / "scans", root / "out"
+        self.scans.mkdir()
+        self.project = Project()
+        self.attempts = []
+
+    def add(self, **contents):
+        for name, content in contents.items():
+            (self.scans / f"{name}.svs").write_text(content)
+
+    def grade(self, scans):
+        for scan in scans:
+            self.attempts.append(scan.reference.stem)
+            try:
+                yield scan, ScriptedJob()(scan)
+            except (NotGradableError, UnavailableError) as error:
+                yield scan, error
+
+    @contextmanager
+    def daemon(self, **changes):
+        with open_ledger(self.out / "ledger.sqlite") as ledger:
+            parts = {
+                "sources": [FolderSource(self.scans, settle_s=0)],
+                "admit": lambda reference: None,
+                "workers": self,
+                "results": ResultsFolder(self.out),
+                "destinations": [self.project],
+                "ledger": ledger,
+                "card": SimpleNamespace(id="first", demonstration=False),
+            }
+            yield Daemon(**parts | changes)
+
+    def run(self, settle_s=0, **changes):
+        with self.daemon(**changes) as daemon:
+            return daemon.run_once(settle_s)
+
+    def reasons(self):
+        return {result.name: result.reason for result, _ in ResultsFolder(self.out).results()}
+
+
+@pytest.fixture
+def lab(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "yaaggs_omero")
+    return Lab(tmp_path)
+
+
+def test_every_slide_is_stored_and_published_with_a_grade_or_a_reason(lab):
+    lab.add(a="no_tissue", b="fine")
+    tally = lab.run()
+    assert lab.reasons() == dict(lab.project.received) == {"a.svs": "no_tissue", "b.svs": None}
+    assert len((lab.out / "results.csv").read_text().splitlines()) == 3
+    assert (tally.graded, tally.not_graded, tally.all_done) == (1, 1, False)
+
+
+def test_a_second_run_changes_nothing_even_with_a_new_model(lab):
+    lab.add(a="no_tissue", b="fine")
+    lab.run()
+    before = snapshot(lab.out)
+    assert lab.run(card=SimpleNamespace(id="second", demonstration=False)).all_done
+    assert snapshot(lab.out) == before
+    assert len(lab.attempts) == len(lab.project.received) == 2
+
+
+def test_a_slide_in_two_sources_is_graded_once(lab):
+    lab.add(a="away")
+    lab.run(sources=[FolderSource(lab.scans, 0), FolderSource(lab.scans.parent, 0)])
+    assert lab.attempts == ["a"]
+
+
+def test_a_changed_file_is_graded_and_published_again(lab):
+    lab.add(a="no_tissue")
+    lab.run()
+    lab.add(a="fine")
+    lab.run()
+    assert lab.project.received == [("a.svs", "no_tissue"), ("a.svs", None)]
+
+
+def test_an_outcome_counts_for_nothing_if_the_file_changed_meanwhile(lab):
+    lab.add(a="growing")
+    assert lab.run(settle_s=0.01).all_done
+    assert lab.attempts == ["a", "a"]
+    assert lab.project.received == [("a.svs", None)]
+
+
+def test_a_single_run_waits_for_a_fresh_copy(lab):
+    lab.add(a="fine")
+    assert lab.run(settle_s=0.3, sources=[FolderSource(lab.scans, 0.3)]).graded == 1
+
+
+def test_a_single_run_does_not_wait_for_ever(lab):
+    lab.add(a="fine")
+    assert lab.run(settle_s=0.01, sources=[FolderSource(lab.scans, 600)]).waiting == 1
+    assert lab.attempts == []
+
+
+def test_an_unavailable_slide_gets_no_verdict_and_is_tried_again(lab):
+    lab.add(a="away", b="fine")
+    assert not lab.run().all_done
+    assert lab.reasons() == {"b.svs": None}
+    lab.run()
+    assert lab.attempts == ["a", "b", "a"]
+
+
+def test_an_outage_of_one_destination_costs_no_second_grading_and_holds_up_no_other(lab):
+    lab.add(a="fine")
+    other = Project("other")
+    lab.project.failures["a.svs"] = UnavailableError("It is down.")
+    with lab.daemon(destinations=[lab.project, other]) as daemon:
+        daemon.poll()
+        assert (lab.project.received, other.received) == ([], [("a.svs", None)])
+        lab.project.failures.clear()
+        daemon.poll()
+    assert lab.project.received == other.received == [("a.svs", None)]
+    assert lab.attempts == ["a"]
+
+
+def test_a_refused_result_holds_up_no_other_and_is_offered_again_at_the_next_start(lab):
+    lab.add(a="fine", b="fine")
+    lab.run(destinations=[])
+    lab.project.failures["a.svs"] = YaaggsError("It is refused.")
+    with lab.daemon() as daemon:
+        daemon.poll()
+        lab.project.failures.clear()
+        daemon.poll()
+    assert lab.project.received == [("b.svs", None)]
+    assert not daemon.tally.all_done
+    lab.run()
+    assert lab.project.received == [("b.svs", None), ("a.svs", None)]
+
+
+def test_a_destination_that_takes_the_slide_later_gets_the_stored_result(lab):
+    lab.add(a="fine")
+    lab.project.shows_slides = False
+    assert lab.run().all_done
+    assert lab.project.received == []
+    lab.project.shows_slides = True
+    lab.run()
+    assert (lab.attempts, lab.project.received) == (["a"], [("a.svs", None)])
+
+
+def test_a_result_that_is_lost_before_it_was_published_is_made_again(lab):
+    lab.add(a="fine")
+    lab.run(destinations=[])
+    shutil.rmtree(lab.out / "by-slide")
+    lab.run()
+    assert (lab.attempts, lab.project.received) == (["a", "a"], [("a.svs", None)])
+
+
+def test_a_stored_demonstration_result_is_published_only_by_the_setting(lab):
+    lab.add(a="fine")
+    lab.run(destinations=[])
+    ResultsFolder(lab.out).write(graded_result(lab.scans / "a.svs", demonstration=True), None)
+    assert not lab.run().all_done
+    assert lab.project.received == []
+    lab.run(publish_demonstration=True)
+    assert lab.project.received == [("a.svs", None)]
+
+
+def test_only_a_slide_refused_for_its_pixel_size_is_tried_again_when_mpp_changes(lab):
+    lab.add(a="no_pixel_size", b="no_tissue", c="fine")
+    for mpp in (None, None, 0.5, 0.5):
+        lab.run(given_mpp=mpp)
+    assert lab.attempts == ["a", "b", "c", "a"]
+
+
+def test_a_slide_without_rights_reaches_no_worker_until_a_start_finds_them(lab):
+    asked = []
+
+    def refuse(reference):
+        asked.append(reference)
+        raise NotGradableError(Reason.NO_PERMISSION, "We may not.")
+
+    lab.add(a="fine")
+    with lab.daemon(admit=refuse) as daemon:
+        daemon.poll()
+        daemon.poll()
+    assert (len(asked), lab.attempts, lab.reasons()) == (1, [], {"a.svs": "no_permission"})
+    before = snapshot(lab.out)
+    lab.run(admit=refuse)
+    assert snapshot(lab.out) == before
+    lab.run()
+    assert lab.reasons() == {"a.svs": None}
+
+
+def test_a_source_that_is_down_is_logged_once_and_outlasted(lab, caplog):
+    share = lab.scans.with_name("share")
+    lab.add(a="fine")
+    with lab.daemon(sources=[FolderSource(share, 0), FolderSource(lab.scans, 0)]) as daemon:
+        daemon.poll()
+        daemon.poll()
+        share.mkdir()
+        (share / "b.svs").write_text("fine")
+        daemon.poll()
+    assert lab.attempts == ["a", "b"]
+    assert caplog.text.count("cannot be read") == caplog.text.count("works again") == 1
+
+
+def test_an_unwritable_results_folder_ends_the_poll_and_loses_no_slide(lab):
+    lab.add(a="fine", b="fine")
+    lab.out.mkdir()
+    (lab.out / "by-slide").write_text("in the way")
+    assert not lab.run().all_done
+    assert (lab.attempts, lab.project.received) == (["a"], [])
+    (lab.out / "by-slide").unlink()
+    assert lab.run().graded == 2
+
+
+def test_the_next_run_makes_good_a_stop_between_grading_and_the_other_steps(lab):
+    lab.add(a="fine")
+    lab.project.failures["a.svs"] = KeyboardInterrupt()
+    with pytest.raises(KeyboardInterrupt):
+        lab.run()
+    lab.project.failures.clear()
+    lab.run()
+    assert (lab.attempts, lab.project.received) == (["a"], [("a.svs", None)])
+    assert "a.svs" in (lab.out / "results.csv").read_text()
+
+
+def test_the_log_names_no_slide(lab, caplog):
+    lab.add(Smith1="fine", Smith2="no_tissue", Smith3="away", Smith4="growing")
+    lab.project.failures["Smith1.svs"] = YaaggsError("It is refused.")
+    lab.run()
+    assert all(f"Slide {number} " in caplog.text for number in (1, 2, 3, 4))
+    assert "Smith" not in caplog.text
+
+
+def test_the_plan_lists_what_is_left_and_does_none_of_it(lab):
+    lab.add(a="fine")
+    lab.run(destinations=[])
+    lab.add(b="fine")
+    before = snapshot(lab.out)
+    with lab.daemon() as daemon:
+        plan = list(daemon.plan())
+    assert plan == [f"Would grade {lab.scans / 'b.svs'}", f"Would publish {lab.scans / 'a.svs'} to project"]
+    assert (snapshot(lab.out), lab.project.received) == (before, [])

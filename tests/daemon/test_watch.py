@@ -1,0 +1,63 @@
+import os
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from yaaggs_omero.daemon.watch import FolderSource
+from yaaggs_omero.errors import UnavailableError
+
+
+@pytest.fixture
+def slide(tmp_path):
+    path = tmp_path / "a.svs"
+    path.write_bytes(b"pixels")
+    return path
+
+
+def move_on(monkeypatch, clock, seconds):
+    real = getattr(time, clock)
+    monkeypatch.setattr(time, clock, lambda: real() + seconds)
+
+
+def test_a_fresh_copy_waits_even_if_it_kept_an_old_modification_time(slide):
+    os.utime(slide, (0, 0))
+    source = FolderSource(slide.parent, settle_s=600)
+    assert not source.is_ready(*source.scans())
+
+
+def test_an_old_file_is_ready_at_first_sight(slide, monkeypatch):
+    move_on(monkeypatch, "time", 601)
+    source = FolderSource(slide.parent, settle_s=600)
+    assert source.is_ready(*source.scans())
+
+
+def test_a_file_from_the_future_is_ready_once_it_was_seen_to_be_still(slide, monkeypatch):
+    os.utime(slide, (2**32, 2**32))
+    source = FolderSource(slide.parent, settle_s=600)
+    assert not source.is_ready(*source.scans())
+    move_on(monkeypatch, "monotonic", 601)
+    assert source.is_ready(*source.scans())
+
+
+def test_a_scan_that_changed_or_went_away_is_not_ready(slide):
+    source = FolderSource(slide.parent, settle_s=0)
+    [scan] = source.scans()
+    assert source.is_ready(scan)
+    slide.write_bytes(b"more pixels")
+    assert not source.is_ready(scan)
+    slide.unlink()
+    assert not source.is_ready(scan)
+
+
+def test_since_leaves_out_older_files(slide):
+    older = slide.with_name("older.svs")
+    older.write_bytes(b"pixels")
+    os.utime(older, (0, 0))
+    source = FolderSource(slide.parent, settle_s=0, since=datetime(2000, 1, 1, tzinfo=UTC))
+    assert [scan.name for scan in source.scans()] == ["a.svs"]
+
+
+def test_a_missing_folder_is_an_outage(tmp_path):
+    with pytest.raises(UnavailableError, match="No such file"):
+        FolderSource(tmp_path / "unmounted", settle_s=0).scans()
