@@ -44,17 +44,18 @@ class OmeroSettings(BaseModel):
         return urlsplit(self.host).hostname or self.host.lower()
 
     def read_password(self) -> str:
-        if self.password is not None:
-            return self.password.get_secret_value()
-        if self.password_file is None:
+        password = self.password.get_secret_value() if self.password else self._read_password_file()
+        if not password:
             raise YaaggsError(
                 f"There is no password for the OMERO user {self.user}. Give it in the environment or in password_file."
             )
+        return password
+
+    def _read_password_file(self) -> str:
+        if self.password_file is None:
+            return ""
         try:
-            return self.password_file.read_text(encoding="utf-8").rstrip("\r\n")
-        except OSError as error:
-            raise YaaggsError(
-                f"The OMERO password file {self.password_file} cannot be read: {error.strerror}."
-            ) from None
-        except UnicodeDecodeError:
-            raise YaaggsError(f"The OMERO password file {self.password_file} is not UTF-8 text.") from None
+            return self.password_file.read_text(encoding="utf-8-sig").rstrip("\r\n")
+        except (OSError, UnicodeDecodeError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+            raise YaaggsError(f"The OMERO password file {self.password_file} cannot be read: {cause}.") from None

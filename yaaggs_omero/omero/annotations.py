@@ -1,0 +1,86 @@
+"""A result as OMERO annotations, not yet saved."""
+
+import hashlib
+from pathlib import Path
+
+import omero.all
+from omero.model.enums import ChecksumAlgorithmSHA1160
+from omero.rtypes import rlong, rstring
+
+from yaaggs_omero import grades
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.export.classes import PREFIX, grade_class
+from yaaggs_omero.omero.connection import Model
+from yaaggs_omero.omero.seals import sealed
+from yaaggs_omero.results import NOTICE, Result
+
+NAMESPACE = "yaaggs-omero/prediction"
+MIMETYPES = {"detections.geojson": "application/geo+json", "overview.png": "image/png"}
+
+
+def provenance(result: Result) -> str:
+    return f"{PREFIX} model {result.model}. {result.notice}"
+
+
+def key_values(result: Result) -> Model:
+    annotation = _in_our_namespace(omero.model.MapAnnotationI())
+    annotation.setMapValue([omero.model.NamedValue(f"{PREFIX} {key}", text) for key, text in _facts(result).items()])
+    return sealed(annotation, provenance(result))
+
+
+def grade_tag(result: Result) -> Model:
+    """One tag serves every slide in a group that has this answer, whichever model gave it."""
+    tag = _in_our_namespace(omero.model.TagAnnotationI())
+    tag.textValue = rstring(grade_class(result).name)
+    tag.description = rstring(f"A prediction, not a diagnosis. {NOTICE}")
+    return tag
+
+
+def read_attachments(result: Result, folder: Path) -> dict[str, bytes]:
+    try:
+        return {name: (folder / name).read_bytes() for name in MIMETYPES} if result.status == "graded" else {}
+    except OSError as error:
+        raise YaaggsError(
+            f"The files to attach cannot be read from the results folder: {error.strerror}. Grade the slide again."
+        ) from None
+
+
+def attachment(result: Result, name: str, content: bytes, upload_path: str) -> Model:
+    file = omero.model.OriginalFileI()
+    file.name = rstring(name)
+    file.path = rstring(upload_path)
+    file.mimetype = rstring(MIMETYPES[name])
+    file.size = rlong(len(content))
+    file.hasher = omero.model.ChecksumAlgorithmI()
+    file.hasher.value = rstring(ChecksumAlgorithmSHA1160)
+    file.hash = rstring(hashlib.sha1(content, usedforsecurity=False).hexdigest())
+    annotation = _in_our_namespace(omero.model.FileAnnotationI())
+    annotation.file = file
+    return sealed(annotation, provenance(result))
+
+
+def _in_our_namespace(annotation: Model) -> Model:
+    annotation.ns = rstring(NAMESPACE)
+    return annotation
+
+
+def _facts(result: Result) -> dict[str, str]:
+    if result.grade_group is None:
+        answer = {"result": result.headline, "reason": f"{result.reason}", "message": result.message}
+    else:
+        answer = {"result": grades.full_name(result.grade_group), **_measurements(result)}
+    return {**answer, "model": result.model, "notice": result.notice}
+
+
+def _measurements(result: Result) -> dict[str, str]:
+    facts = {
+        "needs review": ", ".join(reason.replace("_", " ") for reason in result.needs_review) or "no",
+        "cancer probability": f"{result.cancer_probability:.3f}",
+    }
+    if result.cancer_length_mm is not None:
+        facts["cancer length (mm)"] = f"{result.cancer_length_mm:.1f}"
+    if result.cancer_share is not None:
+        facts["cancer share (%)"] = f"{100 * result.cancer_share:.0f}"
+    for group, probability in enumerate(result.probabilities or ()):
+        facts[f"P({grades.short_name(group).lower()})"] = f"{probability:.3f}"
+    return facts

@@ -1,0 +1,155 @@
+"""One login to a server, and the few remote calls that we make through it."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import Ice
+import omero.all
+from omero.rtypes import rlist, rlong, rstring, rtime, unwrap
+
+from yaaggs_omero import __version__
+from yaaggs_omero.omero.failures import FOREIGN_ERRORS
+from yaaggs_omero.omero.settings import OmeroSettings
+
+Model = Any  # an object from `omero.model`, which has no annotations
+Argument = int | str | datetime | Sequence[int]
+
+ALL_GROUPS = -1
+UPLOAD_BLOCK_BYTES = 1 << 20
+
+# omero-py logs session keys and the arguments of failed calls.
+logging.getLogger("omero").addHandler(logging.NullHandler())
+logging.getLogger("omero").propagate = False
+
+
+class Connection:
+    """Raises omero-py's own errors, so use it through `Server.call`. Once closed or broken, it stays so."""
+
+    def __init__(self, settings: OmeroSettings) -> None:
+        password = settings.read_password()
+        self._timeout_s = settings.call_timeout_s
+        self._closed = threading.Event()
+        self._client = _new_client(settings)
+        try:
+            self._factory = self._client.createSession(settings.user, password)
+            self._identity = self._client.getContext()
+            self._query = self._factory.getQueryService()
+            self._update = self._factory.getUpdateService()
+            self._config = self._factory.getConfigService()
+            self._user = self._factory.getAdminService().getEventContext()
+        except BaseException:
+            self.close()
+            raise
+        threading.Thread(target=self._ping, args=[settings.keep_alive_s], name="omero-ping", daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+        with suppress(*FOREIGN_ERRORS):  # a server that is gone has forgotten us anyway
+            self._client.closeSession()
+
+    @property
+    def user_id(self) -> int:
+        return self._user.userId
+
+    def may_enter(self, group_id: int) -> bool:
+        return self._user.isAdmin or group_id in self._user.memberOfGroups
+
+    def context(self, group_id: int) -> dict[str, str]:
+        """What every call must carry. Without it, only the user's default group can be seen."""
+        return {**self._identity, "omero.group": str(group_id)}
+
+    def now(self) -> datetime:
+        """The server's clock, which is the one that dates its images."""
+        return from_timestamp(self._config.getServerTime().val)
+
+    def column(self, query: str, limit: int | None = None, **arguments: Argument) -> list[Any]:
+        """The first column of a query's rows in all our groups, as plain values."""
+        rows = self._query.projection(query, _parameters(arguments, limit), self.context(ALL_GROUPS))
+        return [unwrap(row[0]) for row in rows]
+
+    def objects(self, query: str, **arguments: Argument) -> list[Model]:
+        """The objects that a query finds in all our groups, once each, though a join may repeat them."""
+        found = self._query.findAllByQuery(query, _parameters(arguments, None), self.context(ALL_GROUPS))
+        return list({each.id.val: each for each in found}.values())
+
+    def save(self, objects: Sequence[Model], group_id: int) -> None:
+        """Save all of them or none."""
+        self._update.saveArray(objects, self.context(group_id))
+
+    def upload(self, file: Model, content: bytes, group_id: int) -> Model:
+        """Store a new `OriginalFile` and return it unloaded. This takes several transactions."""
+        context = self.context(group_id)
+        saved = self._update.saveAndReturnObject(file, context)
+        with closing(self._factory.createRawFileStore()) as store:
+            store.setFileId(saved.id.val, context)
+            for start in range(0, len(content), UPLOAD_BLOCK_BYTES):
+                block = content[start : start + UPLOAD_BLOCK_BYTES]
+                store.write(block, start, len(block), context)
+            store.save(context)
+        return saved.proxy()
+
+    def new_pixels_store(self) -> Any:
+        """A `RawPixelsStore` for the caller alone, who must close it."""
+        return self._factory.createRawPixelsStore()
+
+    def delete(self, targets: Mapping[str, list[int]], group_id: int, dry_run: bool) -> dict[str, list[int]] | None:
+        """The ids that went, or would go, by their class's full name; None if the server's rules forbid it."""
+        request = omero.cmd.Delete2(targetObjects=targets, dryRun=dry_run)
+        deadline, pause_s = time.monotonic() + self._timeout_s, 0.02
+        # We poll because each of omero-py's callbacks registers an exit handler, which a daemon would never free.
+        with closing(self._factory.submit(request, self.context(group_id))) as handle:
+            while (response := handle.getResponse()) is None:
+                if time.monotonic() > deadline:
+                    raise Ice.InvocationTimeoutException
+                time.sleep(pause_s)
+                pause_s = min(2 * pause_s, 1)
+        if isinstance(response, omero.cmd.GraphException):
+            return None
+        if isinstance(response, omero.cmd.ERR):
+            raise omero.CmdError(response)
+        return response.deletedObjects
+
+    def _ping(self, interval_s: float) -> None:
+        """Unlike omero-py's own timer, this one outlasts a failed ping."""
+        while not self._closed.wait(interval_s):
+            with suppress(*FOREIGN_ERRORS):
+                self._factory.keepAlive(None)
+
+
+def from_timestamp(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC)
+
+
+def _new_client(settings: OmeroSettings) -> Any:
+    """A plain client: `BlitzGateway` would leave TLS after the login."""
+    port = None if settings.host.startswith("wss://") and "port" not in settings.model_fields_set else settings.port
+    properties = {"Ice.Default.InvocationTimeout": max(1, round(settings.call_timeout_s * 1000))}
+    # The constructor calls `logging.basicConfig`, which does nothing while the root logger has a handler.
+    placeholder = logging.NullHandler()
+    logging.root.addHandler(placeholder)
+    try:
+        client = omero.client(host=settings.host, port=port, pmap=properties)
+    finally:
+        logging.root.removeHandler(placeholder)
+    client.setAgent(f"yaaggs-omero/{__version__}")
+    return client
+
+
+def _parameters(arguments: Mapping[str, Argument], limit: int | None) -> Any:
+    parameters = omero.sys.ParametersI()
+    for name, value in arguments.items():
+        match value:
+            case int():
+                parameters.add(name, rlong(value))
+            case str():
+                parameters.add(name, rstring(value))
+            case datetime():
+                parameters.add(name, rtime(round(value.timestamp() * 1000)))
+            case _:
+                parameters.add(name, rlist([rlong(each) for each in value]))
+    return parameters if limit is None else parameters.page(0, limit)

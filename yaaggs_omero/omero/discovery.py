@@ -1,0 +1,105 @@
+"""Finding scans on a server."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import partial
+
+from yaaggs_omero.errors import NotGradableError, YaaggsError
+from yaaggs_omero.omero import images, queries
+from yaaggs_omero.omero.connection import Connection
+from yaaggs_omero.omero.session import Server
+from yaaggs_omero.slides.references import OmeroImage, Scan
+
+log = logging.getLogger(__name__)
+
+_TARGET = re.compile(r"(Image|Dataset|Project|Group):([0-9]{1,18})", re.IGNORECASE)
+
+
+class OmeroSource:
+    """The groups, projects and datasets that the server's settings name. `since` leaves out earlier imports."""
+
+    def __init__(self, server: Server, since: datetime | None = None) -> None:
+        settings = server.settings
+        scope = {"Group": settings.groups, "Project": settings.projects, "Dataset": settings.datasets}
+        self.name = f"omero://{settings.server}"
+        self._server = server
+        self._since = since
+        self._scope = {kind: ids for kind, ids in scope.items() if ids}
+        self._scope_checked = False
+        if not self._scope:
+            raise YaaggsError("Nothing in OMERO is chosen to be watched. Give the ids of groups, projects or datasets.")
+
+    def scans(self) -> Iterator[Scan]:
+        """Every scan in scope once, at one call for each thousand images."""
+        if not self._scope_checked:
+            self._warn_of_unseen_scope()
+        seen = set()
+        for kind, ids in self._scope.items():
+            for scan in _scans_in(self._server, kind, ids, self._since):
+                if scan.reference not in seen:
+                    seen.add(scan.reference)
+                    yield scan
+
+    def is_ready(self, scan: Scan) -> bool:
+        """Whether the import is over. An image that was deleted since it was listed is never ready."""
+        image = scan.reference
+        if not isinstance(image, OmeroImage):
+            return False
+        try:
+            return self._server.call(
+                lambda connection: images.import_is_over(connection, images.find_image(connection, image.image_id))
+            )
+        except NotGradableError:
+            return False
+
+    def _warn_of_unseen_scope(self) -> None:
+        """A mistyped id must not pass in silence, but one deleted dataset must not stop the others being watched."""
+        for kind, ids in self._scope.items():
+            for unseen in self._server.call(partial(_unseen, kind=kind, ids=ids)):
+                log.warning(_not_found(self._server, kind, unseen))
+        self._scope_checked = True
+
+
+def scans_of(server: Server, target: str) -> list[Scan]:
+    """The scans in `Image:7`, `Dataset:3`, `Project:12` or `Group:4`."""
+    match = _TARGET.fullmatch(target)
+    if not match:
+        raise YaaggsError(f"{target} is not an OMERO object. Write Image:7, Dataset:3, Project:12 or Group:4.")
+    kind, target_id = match[1].capitalize(), int(match[2])
+    if kind == "Image":  # even a label picture: whoever asks for one by its id is told why it has no grade
+        if found := server.call(partial(images.page_of_images, kind=kind, ids=[target_id])):
+            return [_scan(server, found[0])]
+    elif not server.call(partial(_unseen, kind=kind, ids=[target_id])):
+        return list(_scans_in(server, kind, [target_id], None))
+    raise YaaggsError(_not_found(server, kind, target_id))
+
+
+def _scans_in(server: Server, kind: str, ids: Sequence[int], since: datetime | None) -> Iterator[Scan]:
+    after_id = -1
+    while True:
+        page = server.call(partial(images.page_of_images, kind=kind, ids=ids, after_id=after_id, since=since))
+        left_out = server.call(partial(images.side_pictures, images=page))
+        yield from (_scan(server, image) for image in dict.fromkeys(page) if image.id not in left_out)
+        if len(page) < images.PAGE_ROWS:
+            return
+        after_id = page[-1].id
+
+
+def _scan(server: Server, image: images.ImageRecord) -> Scan:
+    version = image.sha1 if image.fileset_id is None else ""  # only pixels that a client wrote can be rewritten
+    return Scan(OmeroImage(server.settings.server, image.id), image.name, version)
+
+
+def _unseen(connection: Connection, kind: str, ids: Sequence[int]) -> list[int]:
+    if kind == "Group":  # anyone can list all groups, so a query would not tell
+        return [each for each in ids if not connection.may_enter(each)]
+    return sorted(set(ids) - set(connection.column(queries.VISIBLE[kind], ids=ids)))
+
+
+def _not_found(server: Server, kind: str, target_id: int) -> str:
+    return (
+        f"OMERO has no {kind}:{target_id} that the user {server.settings.user} can see. "
+        "Check the id, and that user's groups."
+    )

@@ -1,0 +1,133 @@
+"""An image on a server as a `Slide`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import numpy as np
+import omero.all
+
+from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
+from yaaggs_omero.omero import images, queries
+from yaaggs_omero.omero.connection import Connection, Model
+from yaaggs_omero.omero.failures import FOREIGN_ERRORS
+from yaaggs_omero.omero.images import ImageRecord
+from yaaggs_omero.omero.session import Server
+from yaaggs_omero.slides.references import OmeroImage
+from yaaggs_omero.slides.slide import Box, Frame, Level, Pixels, Slide, checked_frame
+
+
+def open_image(server: Server, image: OmeroImage, mpp: float | None = None) -> Slide:
+    """Needs only the right to read. Raises `UnavailableError` until the import is over and the pyramid is built."""
+    _require_same_server(server, image)
+    record, pixels = server.call(partial(_gradable_image, image_id=image.image_id))
+    frame = checked_frame(Level(record.width_px, record.height_px), images.recorded_mpp(pixels), mpp)
+    return _OmeroSlide(server, record, pixels.id.val, frame)
+
+
+def require_annotatable(server: Server, image: OmeroImage) -> None:
+    """Raise `NotGradableError` if a result could not be written to this image, before time is spent grading it."""
+    _require_same_server(server, image)
+    server.call(partial(images.check_annotatable, image_id=image.image_id))
+
+
+def _require_same_server(server: Server, image: OmeroImage) -> None:
+    if image.server != server.settings.server:  # here, the same id is another patient's slide
+        raise YaaggsError(
+            f"{image} is not on the configured server, {server.settings.server}. Configure the server that holds it."
+        )
+
+
+def _gradable_image(connection: Connection, image_id: int) -> tuple[ImageRecord, Model]:
+    image = images.find_image(connection, image_id)
+    if not images.import_is_over(connection, image):
+        raise UnavailableError(f"Image:{image_id} is still being imported. Try again when the import is over.")
+    if image.awaits_pixels:
+        raise NotGradableError(Reason.UNREADABLE, "The pixels of this image were never written. Import the scan again.")
+    if images.side_pictures(connection, [image]):
+        raise NotGradableError(
+            Reason.UNSUPPORTED_FORMAT, "This is a scan's label or overview picture. Grade the scan's main image."
+        )
+    if _is_mrxs_preview(connection, image):
+        raise NotGradableError(
+            Reason.UNSUPPORTED_FORMAT,
+            "OMERO cannot read MRXS scans, and holds only this one's preview. "
+            "Convert it to OME-TIFF and import that, or grade the file itself.",
+        )
+    found = connection.objects(queries.PIXELS, ids=[image_id])
+    if not found:
+        raise images.image_gone(image_id)
+    channels, sample_type = found[0].sizeC.val, found[0].pixelsType.value.val
+    if (channels, sample_type) != (3, "uint8"):
+        raise NotGradableError(
+            Reason.NOT_BRIGHTFIELD,
+            f"The image is {channels}-channel {sample_type}, not 8-bit RGB. Only brightfield H&E scans can be graded.",
+        )
+    return image, found[0]
+
+
+def _is_mrxs_preview(connection: Connection, image: ImageRecord) -> bool:
+    names = [] if image.fileset_id is None else connection.column(queries.FILE_NAMES, id=image.fileset_id)
+    return any(name.lower().endswith(".mrxs") for name in names)
+
+
+class _OmeroSlide:
+    """For one thread at a time, since the level is state on the server. It outlives the session that opened it."""
+
+    def __init__(self, server: Server, image: ImageRecord, pixels_id: int, frame: Frame) -> None:
+        self.frame = frame
+        self._server = server
+        self._image = image
+        self._pixels_id = pixels_id
+        self._connection: Connection | None = None
+        self.levels: Sequence[Level] = ()
+        server.call(self._open_store)
+
+    def read(self, level: int, box: Box) -> Pixels:
+        return self._server.call(partial(self._read, level=level, box=box))
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection = None
+            with suppress(*FOREIGN_ERRORS):  # the store went with its session
+                self._store.close()
+
+    def _open_store(self, connection: Connection) -> None:
+        self._store = connection.new_pixels_store()
+        self._connection = connection
+        self._context = connection.context(self._image.group_id)
+        self._level: int | None = None
+        try:
+            with self._explained(connection):
+                self._store.setPixelsId(self._pixels_id, True, self._context)
+                sizes = self._store.getResolutionDescriptions(self._context)
+        except BaseException:
+            self.close()
+            raise
+        self.levels = [Level(size.sizeX, size.sizeY) for size in sizes]
+
+    def _read(self, connection: Connection, level: int, box: Box) -> Pixels:
+        if connection is not self._connection:
+            self._open_store(connection)
+        with self._explained(connection):
+            if level != self._level and len(self.levels) > 1:  # a store without a pyramid refuses any level
+                self._store.setResolutionLevel(len(self.levels) - 1 - level, self._context)  # OMERO counts upwards
+                self._level = level
+            place = (box.x, box.y, box.width, box.height)
+            channels = [self._store.getTile(self._image.focal_plane, c, 0, *place, self._context) for c in range(3)]
+        return np.dstack([np.frombuffer(each, np.uint8).reshape(box.height, box.width) for each in channels])
+
+    @contextmanager
+    def _explained(self, connection: Connection) -> Iterator[None]:
+        try:
+            yield
+        except (omero.MissingPyramidException, omero.LockTimeout):
+            raise UnavailableError(
+                f"OMERO is still building the pyramid of Image:{self._image.id}, which can take hours. Try again later."
+            ) from None
+        except (omero.ResourceError, omero.InternalException, omero.ValidationException):
+            images.find_image(connection, self._image.id)  # a deletion is the likelier cause, and has its own message
+            raise NotGradableError(
+                Reason.UNREADABLE,
+                "OMERO cannot read the pixels of this image. If its own viewer fails too, import the scan again.",
+            ) from None

@@ -1,0 +1,54 @@
+"""All our HQL. Only a real server can prove a query, so each follows one that OMERO's own clients run."""
+
+# After OMERO.web's `marshal_images`, with the time filter of the timeline service. Paged by id, not by offset, so that
+# an import or a deletion between two pages hides nothing.
+_IMAGES = """
+    select new map(i.id as id, i.name as name, i.series as series, i.fileset.id as filesetId,
+        i.details.group.id as groupId, i.details.creationEvent.time as created,
+        p.sizeX as sizeX, p.sizeY as sizeY, p.sizeZ as sizeZ, p.sha1 as sha1)
+    from Image i join i.pixels p {joins}
+    where {parent} in (:ids) and i.id > :after and i.details.creationEvent.time >= :since
+    order by i.id"""
+IMAGES_IN = {
+    "Image": _IMAGES.format(joins="", parent="i.id"),
+    "Dataset": _IMAGES.format(joins="join i.datasetLinks dl", parent="dl.parent.id"),
+    "Project": _IMAGES.format(
+        joins="join i.datasetLinks dl join dl.parent d join d.projectLinks pl", parent="pl.parent.id"
+    ),
+    "Group": _IMAGES.format(joins="", parent="i.details.group.id"),
+}
+IMAGE_PERMISSIONS = "select new map(i.id as id, i as image_details_permissions) from Image i where i.id = :id"
+
+# After the gateway's `getObjects`.
+VISIBLE = {kind: f"select o.id from {kind} o where o.id in (:ids)" for kind in ("Dataset", "Project")}
+PIXELS = "select p from Pixels p join fetch p.pixelsType where p.image.id in (:ids)"
+ROIS = """
+    select r from Roi r left outer join fetch r.shapes
+    where r.image.id = :id and r.details.owner.id = :owner and r.name like :name"""
+TAGS = """
+    select a.id from TagAnnotation a
+    where a.textValue = :text and a.ns = :ns and a.details.owner.id = :owner and a.details.group.id = :groupId
+    order by a.id"""
+
+# After the gateway's `getImportedImageFilePaths`.
+FILE_NAMES = "select f.name from FilesetEntry e join e.originalFile f where e.fileset.id = :id"
+
+# After `omero fs importtime`.
+IMPORT_LOG = """
+    select o.id from FilesetJobLink l join l.parent fs join l.child j join j.originalFileLinks l2 join l2.child o
+    where fs.id = :id and o.mimetype = 'application/omero-log-file'"""
+IMPORT_LOG_UPDATES = """
+    select el.id from EventLog el
+    where el.action = 'UPDATE' and el.entityType = 'ome.model.core.OriginalFile' and el.entityId = :id
+    order by el.id"""
+
+# After OMERO.web's `marshal_annotations`.
+ANNOTATION_LINKS = """
+    select l from ImageAnnotationLink l join fetch l.child a left outer join fetch a.file
+    where l.parent.id = :id and l.details.owner.id = :owner and a.ns = :ns"""
+
+# After the gateway's `listOrphanedAnnotations`.
+ORPHANED_FILES = """
+    select f.id from OriginalFile f
+    where f.path = :path and f.details.owner.id = :owner
+    and not exists (select a from FileAnnotation a where a.file.id = f.id)"""
