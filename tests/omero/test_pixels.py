@@ -1,0 +1,146 @@
+from contextlib import closing
+from datetime import timedelta
+
+import numpy as np
+import omero.all
+import openslide
+import pytest
+
+from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
+from yaaggs_omero.omero.pixels import open_image, require_annotatable
+from yaaggs_omero.slides.references import OmeroImage
+from yaaggs_omero.slides.slide import Box, Level
+
+CORNER = Box(0, 0, 4, 3)
+
+
+def opened(server, image_id, mpp=None):
+    return closing(open_image(server, OmeroImage("127.0.0.1", image_id), mpp))
+
+
+def test_a_box_is_read_as_it_was_written(site, pixels):
+    with closing(open_image(site.server, site.add_image(pixels), None)) as slide:
+        assert (slide.frame.mpp_x, list(slide.levels)) == (0.5, [Level(64, 48)])
+        assert np.array_equal(slide.read(0, Box(10, 20, 54, 28)), pixels[20:, 10:])
+
+
+def test_levels_run_from_the_largest(standin, server):
+    levels = [np.full((side, 2 * side, 3), side, np.uint8) for side in (64, 16, 4)]
+    with opened(server, standin.add_image(levels, mpp=0.5)) as slide:
+        assert list(slide.levels) == [Level(128, 64), Level(32, 16), Level(8, 4)]
+        assert [slide.read(level, CORNER)[0, 0, 0] for level in (2, 0, 0, 1)] == [4, 64, 64, 16]
+        assert standin.open_services == 1
+    assert standin.open_services == 0
+
+
+def test_a_real_scan_has_the_levels_and_pixels_of_its_file(standin, server, real_biopsy):
+    with opened(server, standin.add_image(real_biopsy)) as slide, openslide.OpenSlide(real_biopsy) as file:
+        assert [(level.width_px, level.height_px) for level in slide.levels] == list(file.level_dimensions)
+        assert slide.frame.mpp_x == float(file.properties["openslide.mpp-x"])
+        width, height = file.level_dimensions[-1]
+        expected = np.asarray(file.read_region((0, 0), file.level_count - 1, (width, height)))[..., :3]
+        assert np.array_equal(slide.read(file.level_count - 1, Box(0, 0, width, height)), expected)
+
+
+def test_reading_goes_on_at_the_same_level_after_a_restart(standin, server, pixels):
+    with opened(server, standin.add_image(pixels, mpp=0.5, levels=2)) as slide:
+        slide.read(1, CORNER)
+        standin.stop()
+        with pytest.raises(UnavailableError):
+            slide.read(1, CORNER)
+        standin.start()
+        assert np.array_equal(slide.read(1, CORNER), pixels[:12:4, :16:4])
+    assert standin.open_services == 0
+
+
+@pytest.mark.parametrize(("size", "unit"), [(250, "NANOMETER"), (0.000025, "CENTIMETER")])
+def test_the_pixel_size_is_converted_to_microns(standin, server, pixels, size, unit):
+    with opened(server, standin.add_image(pixels, mpp=size, unit=unit)) as slide:
+        assert slide.frame.mpp_x == pytest.approx(0.25)
+
+
+def test_a_given_pixel_size_stands_in_for_a_missing_one(standin, server, pixels):
+    with opened(server, standin.add_image(pixels), mpp=0.4) as slide:
+        assert slide.frame.mpp_y == 0.4
+
+
+@pytest.mark.parametrize(
+    ("convert", "options", "reason"),
+    [
+        (np.copy, {"mpp": None}, Reason.NO_PIXEL_SIZE),
+        (np.copy, {"mpp": 1, "unit": "PIXEL"}, Reason.NO_PIXEL_SIZE),
+        (np.copy, {"mpp": 352.8}, Reason.IMPLAUSIBLE_PIXEL_SIZE),
+        (np.uint16, {}, Reason.NOT_BRIGHTFIELD),
+        (lambda rgb: rgb[..., 0], {}, Reason.NOT_BRIGHTFIELD),
+        (np.copy, {"file_name": "Jane Doe.MRXS"}, Reason.UNSUPPORTED_FORMAT),
+        (np.copy, {"name": "Jane Doe.svs [label image]"}, Reason.UNSUPPORTED_FORMAT),
+    ],
+)
+def test_an_unsuitable_image_is_refused_with_its_pixels_unopened(standin, server, pixels, convert, options, reason):
+    with pytest.raises(NotGradableError) as caught:
+        opened(server, standin.add_image(convert(pixels), **{"name": "Jane Doe", "mpp": 0.5, **options}))
+    assert caught.value.reason == reason
+    assert "Jane" not in str(caught.value)
+    assert standin.calls["setPixelsId"] == 0
+
+
+@pytest.mark.parametrize("steps", [0, 1, 2])
+def test_an_import_in_progress_is_left_alone(standin, server, pixels, steps):
+    image = standin.add_image(pixels, mpp=0.5, import_steps=steps)
+    with pytest.raises(UnavailableError, match="still being imported"):
+        opened(server, image)
+    standin.advance_import(image)
+    with opened(server, image) as slide:
+        assert np.array_equal(slide.read(0, CORNER), pixels[:3, :4])
+
+
+def test_pixels_that_a_client_has_yet_to_write_are_waited_for(site, pixels):
+    with pytest.raises(UnavailableError, match="still being imported"):
+        open_image(site.server, site.add_image(pixels, written=False), None)
+
+
+def test_pixels_that_were_never_written_are_given_up_after_a_day(standin, server):
+    image = standin.client().create_image("abandoned", (8, 8, 3), mpp=0.5)
+    standin.advance_clock(timedelta(days=2))
+    with pytest.raises(NotGradableError, match="never written"):
+        opened(server, image)
+
+
+def test_a_missing_pyramid_is_waited_for_with_no_store_left_open(standin, server, pixels):
+    image = standin.add_image(pixels, mpp=0.5)
+    standin.pyramid(image).is_built = False
+    with pytest.raises(UnavailableError, match="building the pyramid"):
+        opened(server, image)
+    assert standin.open_services == 0
+
+
+def test_a_file_that_the_server_cannot_decode_is_unreadable(standin, server, pixels):
+    standin.fail("getTile", omero.ResourceError)
+    with opened(server, standin.add_image(pixels, mpp=0.5)) as slide, pytest.raises(NotGradableError) as caught:
+        slide.read(0, CORNER)
+    assert caught.value.reason == Reason.UNREADABLE
+
+
+def test_a_deleted_image_says_so_whether_open_or_not(standin, server, pixels):
+    image = standin.add_image(pixels, mpp=0.5)
+    with opened(server, image) as slide:
+        standin.delete_image(image)
+        with pytest.raises(NotGradableError, match="deleted"):
+            slide.read(0, CORNER)
+    with pytest.raises(NotGradableError, match="deleted"):
+        opened(server, image)
+
+
+def test_an_image_of_another_server_is_not_looked_up_here(standin, server, pixels):
+    with pytest.raises(YaaggsError, match="not on the configured server"):
+        open_image(server, OmeroImage("other.example.org", standin.add_image(pixels, mpp=0.5)), None)
+
+
+@pytest.mark.parametrize(("level", "role"), [("read-only", "members"), ("private", "owners")])
+def test_an_image_that_we_may_not_annotate_can_still_be_read(standin, server, pixels, level, role):
+    image = standin.add_image(pixels, mpp=0.5, group=standin.add_group(level, **{role: ["yaaggs"]}))
+    with pytest.raises(NotGradableError) as caught:
+        require_annotatable(server, OmeroImage("127.0.0.1", image))
+    assert caught.value.reason == Reason.NO_PERMISSION
+    with opened(server, image) as slide:
+        assert np.array_equal(slide.read(0, CORNER), pixels[:3, :4])

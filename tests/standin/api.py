@@ -1,0 +1,209 @@
+"""What tests and benchmarks use."""
+
+import threading
+from pathlib import Path
+
+import omero.all
+from omero.rtypes import rstring
+
+from tests.standin import deletion, imports, pyramids
+from tests.standin.client import Client
+from tests.standin.database import Database, User, fault
+from tests.standin.network import Listener
+from tests.standin.traffic import Interference, Traffic
+from yaaggs_omero.omero.settings import OmeroSettings
+
+LEVELS = ("private", "read-only", "read-annotate", "read-write")
+
+
+class StandIn:
+    """An OMERO server in this process, which other processes can reach too. Users go by name, all else by id.
+
+    It starts with the read-annotate group `lab`. The user "alice" owns what is added there unless told otherwise. The
+    user "yaaggs" is a member too, but has another default group, so that a call which names no group finds nothing.
+    """
+
+    def __init__(self, delay_s=0.0, idle_limit_s=600.0):
+        self.port = 0
+        self._database = Database()
+        self._traffic = Traffic(delay_s)
+        self._idle_limit_s = idle_limit_s
+        self._listener = None
+        self._imports = {}
+        self._clients = {}
+        self.lab = self.add_group()
+        self.add_user("alice", [self.lab])
+        self.add_user("yaaggs", [self.add_group("private"), self.lab])
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
+
+    def start(self):
+        """Listen, on the same port as before if there was one."""
+        self._listener = Listener(self._database, self._traffic, self.port, self._idle_limit_s)
+        self.port = self._listener.port
+
+    def stop(self):
+        self._log_clients_out()
+        if self._listener is not None:
+            self._listener.stop()
+            self._listener = None
+
+    def settings(self, user="yaaggs", **changes):
+        """How to log in. To watch something, add a scope such as `groups=[standin.lab]`."""
+        login = {"user": user, "password": self._database.users[user].password}
+        return OmeroSettings(**{"host": "tcp://127.0.0.1", "port": self.port, **login, **changes})
+
+    def client(self, user="alice"):
+        """That user at work through omero-py, to look at an image or to annotate it."""
+        if user not in self._clients:
+            self._clients[user] = Client(self.settings(user))
+        return self._clients[user]
+
+    # Arranging
+
+    def add_group(self, level="read-annotate", members=(), owners=()):
+        assert level in LEVELS
+        group = self._database.insert("ExperimenterGroup", level=level)
+        for name in (*members, *owners):
+            self._database.users[name].groups.append(group)
+        for name in owners:
+            self._database.users[name].owned_groups.append(group)
+        return group.id
+
+    def add_user(self, name, groups):
+        row = self._database.insert("Experimenter", omeName=rstring(name))
+        groups = [self._database.get("ExperimenterGroup", group) for group in groups]
+        self._database.users[name] = User(row, f"{name}-s3cret", groups, [])
+
+    def add_project(self, name="Project", *, group=None, owner="alice"):
+        return self._database.insert("Project", **self._details(owner, group), name=rstring(name)).id
+
+    def add_dataset(self, name="Dataset", *, project=None, group=None, owner="alice"):
+        dataset = self._database.insert("Dataset", **self._details(owner, group), name=rstring(name))
+        if project is not None:
+            self._link("Project", project, dataset)
+        return dataset.id
+
+    def add_image(
+        self,
+        source,
+        name=None,
+        *,
+        mpp=None,
+        unit="MICROMETER",
+        levels=1,
+        dataset=None,
+        group=None,
+        owner="alice",
+        series=0,
+        file_name=None,
+        created=None,
+        import_steps=imports.STEPS,
+    ):
+        """Import a tiled TIFF (SVS and OME-TIFF too) with its own levels and pixel size, or an array.
+
+        An array gets `levels` levels, each a quarter as wide as the last; a list of arrays is the levels themselves.
+        `mpp` is one size or a pair, in `unit`. With fewer than three `import_steps`, `advance_import` does the rest.
+        """
+        if isinstance(source, Path):
+            pyramid, mpp, name = pyramids.from_file(source), mpp or pyramids.mpp_of_file(source), name or source.name
+        else:
+            pyramid = pyramids.Pyramid(source) if isinstance(source, list) else pyramids.from_array(source, levels)
+        name = name or "biopsy.tiff"
+        mpp = (mpp, mpp) if isinstance(mpp, int | float) else mpp
+        details = {**self._details(owner, group), "created": created}
+        with self._database.lock:
+            job = imports.Import(self._database, details, name, file_name or name, series, pyramid, mpp, unit)
+            job.advance(import_steps)
+            self._imports[job.image.id] = job
+            if dataset is not None:
+                self.link_image(job.image.id, dataset)
+        return job.image.id
+
+    def link_image(self, image, dataset):
+        self._link("Dataset", dataset, self._database.get("Image", image))
+
+    def advance_import(self, image, steps=imports.STEPS):
+        self._imports[image].advance(steps)
+
+    def pyramid(self, image):
+        """Clear its `is_built` to make readers wait. Its `is_ruined` says that it was opened too early."""
+        return self._imports[image].pyramid
+
+    def delete_image(self, image):
+        with self._database.lock:
+            self._database.delete(deletion.spread([self._database.get("Image", image)]))
+
+    # Looking
+
+    def published(self, image):
+        """The annotations and ROIs on an image, as its owner sees them. This makes calls of its own."""
+        return self.client(self._database.get("Image", image).owner.fields["omeName"].val).look_at(image)
+
+    def count(self, kind, owner="yaaggs"):
+        """How many objects of a class, such as "OriginalFile" or "Annotation", a user owns, linked or not."""
+        return sum(row.owner is self._database.users[owner].row for row in self._database.rows(kind))
+
+    @property
+    def calls(self):
+        """A `Counter` of the calls so far, by operation. `total()` sums it, and `clear()` starts again."""
+        return self._traffic.calls
+
+    @property
+    def session_keys(self):
+        return [session.key for session in list(self._listener.sessions.values())]
+
+    @property
+    def open_services(self):
+        """How many stores and handles the live sessions have not closed."""
+        return sum(len(session.open_services) for session in list(self._listener.sessions.values()))
+
+    # Making trouble
+
+    def expire_sessions(self):
+        self._log_clients_out()
+        for session in list(self._listener.sessions.values()):
+            session.has_expired = True
+
+    def advance_clock(self, by):
+        self._database.clock_ahead += by
+
+    def fail(self, operation, error=omero.InternalException, *, skip=0, committed=False):
+        """Fail one call, after `skip` good ones. If `committed`, it takes effect and only its reply is lost.
+
+        `operation` is a Slice name such as "saveArray" or "getTile", or "Delete2" for the work behind a `submit`.
+        """
+
+        def spoil():
+            raise fault(error, "Planned failure") if isinstance(error, type) else error
+
+        self._traffic.plan(operation, Interference(after=spoil) if committed else Interference(before=spoil), skip)
+
+    def hold(self, operation, *, skip=0):
+        """Keep one call waiting. Calling the function returned lets it take effect, and waits until it has."""
+        released, done = threading.Event(), threading.Event()
+        self._traffic.plan(operation, Interference(lambda: released.wait(30), done.set), skip)
+
+        def release():
+            released.set()
+            assert done.wait(10), f"the held {operation} never took effect"
+
+        return release
+
+    def _details(self, owner, group):
+        group = self._database.get("ExperimenterGroup", group or self.lab)
+        return {"owner": self._database.users[owner].row, "group": group}
+
+    def _link(self, kind, parent_id, child):
+        parent = self._database.get(kind, parent_id)
+        assert parent.group is child.group, "links cannot cross groups"
+        self._database.insert(f"{kind}{child.kind}Link", child.owner, child.group, parent=parent, child=child)
+
+    def _log_clients_out(self):
+        while self._clients:
+            self._clients.popitem()[1].close()
