@@ -1,6 +1,7 @@
 import gc
 import logging
 import pickle
+import shutil
 import subprocess
 import sys
 import time
@@ -33,6 +34,17 @@ def test_it_logs_in_when_first_needed_and_out_when_closed(standin):
         ask(server)
         assert len(standin.session_keys) == 1
     assert not standin.session_keys
+
+
+def test_a_bare_host_name_means_tls_and_never_falls_back(standin, tmp_path):
+    pem, openssl = tmp_path / "server.pem", shutil.which("openssl", path=f"{sys.prefix}/bin") or "openssl"
+    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=stand-in", "-keyout", pem, "-out", pem]
+    subprocess.run([openssl, *request], check=True, capture_output=True)
+    with StandIn(certificate=pem) as encrypted, Server(encrypted.settings()) as server:
+        ask(server)
+        assert len(encrypted.session_keys) == 1
+    assert isinstance(failure_of(Server(standin.settings(host="127.0.0.1"))), UnavailableError)
+    assert not standin.calls
 
 
 def test_a_wrong_password_is_not_a_passing_fault(site):

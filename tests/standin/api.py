@@ -23,11 +23,13 @@ class StandIn:
     user "yaaggs" is a member too, but has another default group, so that a call which names no group finds nothing.
     """
 
-    def __init__(self, delay_s=0.0, idle_limit_s=600.0):
+    def __init__(self, delay_s=0.0, idle_limit_s=600.0, certificate=None):
+        """`delay_s` slows every call. With `certificate`, a PEM file that holds its key too, it speaks only TLS."""
         self.port = 0
         self._database = Database()
         self._traffic = Traffic(delay_s)
         self._idle_limit_s = idle_limit_s
+        self._certificate = certificate
         self._listener = None
         self._imports = {}
         self._clients = {}
@@ -44,7 +46,7 @@ class StandIn:
 
     def start(self):
         """Listen, on the same port as before if there was one."""
-        self._listener = Listener(self._database, self._traffic, self.port, self._idle_limit_s)
+        self._listener = Listener(self._database, self._traffic, self.port, self._idle_limit_s, self._certificate)
         self.port = self._listener.port
 
     def stop(self):
@@ -56,7 +58,8 @@ class StandIn:
     def settings(self, user="yaaggs", **changes):
         """How to log in. To watch something, add a scope such as `groups=[standin.lab]`."""
         login = {"user": user, "password": self._database.users[user].password}
-        return OmeroSettings(**{"host": "tcp://127.0.0.1", "port": self.port, **login, **changes})
+        host = "tcp://127.0.0.1" if self._certificate is None else "127.0.0.1"
+        return OmeroSettings(**{"host": host, "port": self.port, **login, **changes})
 
     def client(self, user="alice"):
         """That user at work through omero-py, to look at an image or to annotate it."""

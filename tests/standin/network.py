@@ -19,17 +19,21 @@ from tests.standin.services import ServiceFactory, Stateful
 class Listener:
     """One run of the server. Sessions end with it; the database does not."""
 
-    def __init__(self, database, traffic, port, idle_limit_s):
+    def __init__(self, database, traffic, port, idle_limit_s, certificate):
         self.database = database
         self.traffic = traffic
         self.idle_limit_s = idle_limit_s
         self.sessions = {}  # by connection, as Glacier2 keeps them
         options = ["--Ice.ThreadPool.Server.SizeMax=16", "--Ice.MessageSizeMax=250000", "--Ice.ACM.Server.Timeout=0"]
+        if certificate is not None:
+            options += ["--Ice.Plugin.IceSSL=IceSSL:createIceSSL", "--IceSSL.VerifyPeer=0"]
+            options += [f"--IceSSL.CertFile={certificate}", f"--IceSSL.KeyFile={certificate}"]
         self._communicator = Ice.initialize(options)
         ObjectFactoryRegistrar.registerObjectFactory(self._communicator, None)
         for factory in omero.rtypes.ObjectFactories.values():
             factory.register(self._communicator)
-        self.adapter = self._communicator.createObjectAdapterWithEndpoints("OMERO", f"tcp -h 127.0.0.1 -p {port}")
+        endpoint = f"{'tcp' if certificate is None else 'ssl'} -h 127.0.0.1 -p {port}"
+        self.adapter = self._communicator.createObjectAdapterWithEndpoints("OMERO", endpoint)
         self.adapter.add(_Router(self), Ice.Identity("router", "OMERO.Glacier2"))
         self.adapter.activate()
         self.port = self.adapter.getEndpoints()[0].getInfo().port
