@@ -1,0 +1,139 @@
+"""Two views of a slide's tissue at one scale: as stained, and in grey under its heat map."""
+
+from dataclasses import dataclass
+
+import shapely
+from PIL import Image, ImageChops, ImageDraw
+from shapely import Geometry
+
+from yaaggs_omero.export import classes
+from yaaggs_omero.export.regions import cancer_regions, most_suspicious, tile_outline, tissue_outline
+from yaaggs_omero.results import Result
+from yaaggs_omero.slides.slide import Frame, Pixels
+
+_FINEST_MPP = 2  # enlarging the thumbnail any more shows only blur
+_PADDING = 0.03  # glass round the tissue, as a share of its longer side
+_OVERSAMPLING = 2  # Pillow does not smooth lines
+_WHITE = (255, 255, 255)
+
+
+@dataclass(frozen=True)
+class Panels:
+    placed: tuple[tuple[tuple[int, int], Image.Image], ...]  # each with its top left corner
+    height: int
+    px_per_mm: float
+    turned: bool  # a quarter anticlockwise, so that an upright core can use the page's width
+
+
+@dataclass(frozen=True)
+class _View:
+    """A rectangle of the frame, and the size of its picture."""
+
+    bounds: tuple[float, float, float, float]
+    size: tuple[int, int]
+
+    def rings(self, shape: Geometry, zoom: int = 1) -> list[list[float]]:
+        """The shape's outlines in the picture's pixels, as Pillow takes them."""
+        left, top, right, bottom = self.bounds
+        scale = (self.size[0] * zoom / (right - left), self.size[1] * zoom / (bottom - top))
+        rings = shapely.get_rings(shapely.get_parts(shape))
+        return [((shapely.get_coordinates(ring) - (left, top)) * scale).ravel().tolist() for ring in rings]
+
+
+def draw_panels(result: Result, thumbnail: Pixels, room: tuple[int, int], gap: int) -> Panels:
+    """Fill the width of `room` and at most its height: side by side or stacked, whichever shows the tissue larger."""
+    frame = result.frame
+    if frame is None or result.status != "graded":
+        raise ValueError("only a graded slide has a heat map")
+    tissue = tissue_outline(result)
+    left, top, right, bottom = bounds = _padded_bounds(result, tissue)
+    width_um, height_um = (right - left) * frame.mpp_x, (bottom - top) * frame.mpp_y
+    turned = height_um > 2 * width_um
+    across_um, down_um = (height_um, width_um) if turned else (width_um, height_um)
+
+    def px_per_um(space: tuple[int, int]) -> float:
+        return min(space[0] / across_um, space[1] / down_um, 1 / _FINEST_MPP)
+
+    beside, stacked = ((room[0] - gap) // 2, room[1]), (room[0], (room[1] - gap) // 2)
+    space = max(beside, stacked, key=px_per_um)
+    scale = px_per_um(space)
+    view = _View(bounds, (max(1, round(width_um * scale)), max(1, round(height_um * scale))))
+
+    stained = _crop(thumbnail, frame, view)
+    pictures = [stained, _heat_map(stained, result, tissue, view)]
+    marks = _marks(result, view)
+    for index, picture in enumerate(pictures):
+        picture.paste(marks, mask=marks)
+        if turned:
+            picture = picture.transpose(Image.Transpose.ROTATE_90)
+        pictures[index] = _centred(picture, space[0])
+
+    height = pictures[0].height
+    second = (space[0] + gap, 0) if space == beside else (0, height + gap)
+    return Panels((((0, 0), pictures[0]), (second, pictures[1])), second[1] + height, scale * 1000, turned)
+
+
+def _padded_bounds(result: Result, tissue: Geometry) -> tuple[float, float, float, float]:
+    left, top, right, bottom = shapely.total_bounds([tissue, *map(tile_outline, result.tiles)])
+    padding = _PADDING * max(right - left, bottom - top)
+    return left - padding, top - padding, right + padding, bottom + padding
+
+
+def _crop(thumbnail: Pixels, frame: Frame, view: _View) -> Image.Image:
+    """The view's part of the thumbnail, white where it passes the edge of the scan."""
+    rows, columns = thumbnail.shape[:2]
+    scale = (columns / frame.width_px, rows / frame.height_px) * 2
+    left, top, right, bottom = (round(edge * factor) for edge, factor in zip(view.bounds, scale, strict=True))
+    part = Image.new("RGB", (max(1, right - left), max(1, bottom - top)), _WHITE)
+    part.paste(Image.fromarray(thumbnail[max(0, top) : bottom, max(0, left) : right]), (max(0, -left), max(0, -top)))
+    return part.resize(view.size, Image.Resampling.LANCZOS, reducing_gap=2)
+
+
+def _heat_map(stained: Image.Image, result: Result, tissue: Geometry, view: _View) -> Image.Image:
+    """Colour multiplies a pale grey copy, so that the glands still show and the stain does not shift the hues."""
+    colors = Image.new("RGB", view.size, _WHITE)
+    pen = ImageDraw.Draw(colors)
+    # Hottest last, so that on a large slide no neighbour covers a small focus.
+    for tile in sorted(result.tiles, key=lambda tile: tile.cancer_probability):
+        pen.polygon(view.rings(tile_outline(tile))[0], classes.heat_color(tile.cancer_probability))
+
+    strength = Image.new("L", view.size, 50)  # faint where a tile reaches over glass
+    for ring in view.rings(tissue):
+        ImageDraw.Draw(strength).polygon(ring, 255)
+    colors = Image.composite(colors, Image.new("RGB", view.size, _WHITE), strength)
+    grey = stained.convert("L").point(lambda value: min(255, 70 + 0.8 * value)).convert("RGB")
+    picture = ImageChops.multiply(grey, colors)
+
+    lines, pen = _overlay(view)
+    for ring in view.rings(tissue, _OVERSAMPLING):
+        pen.line(ring, classes.GREY, _OVERSAMPLING + 1)
+    lines = lines.reduce(_OVERSAMPLING)
+    picture.paste(lines, mask=lines)
+    return picture
+
+
+def _marks(result: Result, view: _View) -> Image.Image:
+    """The regions, and a ring round the most suspicious spot, on a clear sheet."""
+    sheet, pen = _overlay(view)
+    for region in cancer_regions(result):
+        for ring in view.rings(region.outline, _OVERSAMPLING):
+            pen.line(ring, classes.region_class(result).color, 2 * _OVERSAMPLING, joint="curve")
+
+    corners = view.rings(tile_outline(most_suspicious(result)), _OVERSAMPLING)[0]
+    xs, ys = corners[::2], corners[1::2]
+    centre = ((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2)
+    radius = max(0.72 * (max(xs) - min(xs)), 0.72 * (max(ys) - min(ys)), 12 * _OVERSAMPLING)
+    pen.circle(centre, radius + 5 * _OVERSAMPLING, outline=_WHITE, width=5 * _OVERSAMPLING)
+    pen.circle(centre, radius + 4 * _OVERSAMPLING, outline=classes.MOST_SUSPICIOUS.color, width=3 * _OVERSAMPLING)
+    return sheet.reduce(_OVERSAMPLING)
+
+
+def _overlay(view: _View) -> tuple[Image.Image, ImageDraw.ImageDraw]:
+    sheet = Image.new("RGBA", (view.size[0] * _OVERSAMPLING, view.size[1] * _OVERSAMPLING))
+    return sheet, ImageDraw.Draw(sheet)
+
+
+def _centred(picture: Image.Image, width: int) -> Image.Image:
+    panel = Image.new("RGB", (width, picture.height), _WHITE)
+    panel.paste(picture, ((width - picture.width) // 2, 0))
+    return panel
