@@ -26,3 +26,31 @@ def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("YAAGGS_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session")
+def tiny_labels(tmp_path_factory):
+    """A table of short drawn biopsies, half of them benign."""
+    from yaaggs_omero.slides.synthetic import write_biopsy
+
+    folder = tmp_path_factory.mktemp("archive")
+    splits = {"train": [0, 1, 0, 4, 0, 5, 0, 1, 0, 4], "tune": [0, 1, 4], "test": [0, 0, 1, 5]}
+    lines = ["slide,case_id,grade_group,split"]
+    for seed, (split, group) in enumerate((split, group) for split, groups in splits.items() for group in groups):
+        slide = write_biopsy(folder / f"{split}-{seed}.tiff", group, seed, length_mm=1.0)
+        lines.append(f"{slide.name},case-{seed},{group},{split}")
+    (folder / "labels.csv").write_text("\n".join(lines))
+    return folder / "labels.csv"
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_labels, tmp_path_factory, _private_cache):
+    """A demonstration model that tells drawn cancer from drawn benign tissue."""
+    from yaaggs_omero.labels.manifest import read_manifest
+    from yaaggs_omero.slides.files import open_file
+    from yaaggs_omero.training.run import Options, train
+
+    folder = tmp_path_factory.mktemp("model")
+    options = Options("test_resnet", pretrained=False, stage1_epochs=5, stage2_epochs=20, demonstration=True)
+    train(read_manifest(tiny_labels, None), open_file, folder, options)
+    return folder

@@ -11,8 +11,11 @@ from typing import Any
 import click
 
 from yaaggs_omero import __version__
+from yaaggs_omero.cli.demo import demo
+from yaaggs_omero.cli.evaluate import evaluate
 from yaaggs_omero.cli.grade import grade
 from yaaggs_omero.cli.serve import serve
+from yaaggs_omero.cli.train import train
 from yaaggs_omero.errors import YaaggsError
 
 
@@ -58,3 +61,6 @@ def main() -> None:
 
 main.add_command(grade)
 main.add_command(serve)
+main.add_command(demo)
+main.add_command(train)
+main.add_command(evaluate)

@@ -1,0 +1,60 @@
+import copy
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from tests.slides.writing import on_more_glass, write_tiff
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.grading import grade
+from yaaggs_omero.model.folder import load_model
+from yaaggs_omero.results import read_result
+from yaaggs_omero.slides.files import open_file
+from yaaggs_omero.slides.references import Scan
+from yaaggs_omero.slides.synthetic import draw_biopsy
+
+
+@pytest.fixture(scope="module")
+def model(tiny_model):
+    return load_model(tiny_model)
+
+
+def graded(pixels, model, folder):
+    path = write_tiff(folder / "slide.tif", pixels)
+    with closing(open_file(path)) as slide:
+        return grade(slide, Scan(path, path.name), model).result
+
+
+def test_cancer_is_found_where_it_was_drawn(model, tmp_path):
+    benign, cancer = draw_biopsy(0, 100, 1.2), draw_biopsy(4, 101, 1.2)
+    result = graded(np.vstack([benign, cancer]), model, tmp_path)
+    assert result.grade_group > 0
+    assert max(result.tiles, key=lambda tile: tile.cancer_probability).y > len(benign)
+    assert len(result.pieces) == 2
+    assert 0.3 < result.cancer_length_mm < 1.4
+
+
+def test_a_benign_slide_says_so_in_words_and_its_result_reads_back(model, tmp_path):
+    result = graded(draw_biopsy(0, 100, 1.2), model, tmp_path)
+    assert (result.grade_group, result.message, result.cancer_length_mm) == (0, "No cancer detected", 0)
+    assert sum(result.probabilities) == pytest.approx(1)
+    assert result.model == model.card.id
+    assert "For research use only" in result.notice
+    assert "Demonstration" in result.notice
+    (tmp_path / "result.json").write_bytes(result.to_json())
+    assert read_result(tmp_path / "result.json") == result
+
+
+def test_the_answer_does_not_depend_on_where_the_core_lies(model, tmp_path):
+    core = draw_biopsy(2, 102, 1.2)
+    moved = graded(on_more_glass(core, 1237, 411, 90), model, tmp_path)
+    assert moved.probabilities == pytest.approx(graded(core, model, tmp_path).probabilities, abs=0.01)
+
+
+def test_a_network_that_gives_no_number_gives_no_benign_grade(model, tmp_path):
+    networks = copy.deepcopy(model.networks)
+    torch.nn.init.constant_(networks.detector.head.bias, torch.nan)
+    with pytest.raises(YaaggsError, match="no finite answer"):
+        graded(draw_biopsy(4, 101, 1.0), replace(model, networks=networks), tmp_path)

@@ -1,0 +1,23 @@
+"""A slide with its label, as training and evaluation take it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from yaaggs_omero.grades import BENIGN
+from yaaggs_omero.slides.references import Scan
+
+Split = Literal["train", "tune", "test"]
+
+
+@dataclass(frozen=True)
+class LabelledSlide:
+    scan: Scan
+    case_id: str
+    grade_group: int | None  # None is cancer of unknown group
+    split: Split | None = None
+    gleason_score: str | None = None  # as "3+4", when both patterns are known
+    site: str | None = None
+
+    @property
+    def is_cancer(self) -> bool:
+        return self.grade_group != BENIGN

@@ -1,0 +1,104 @@
+"""`model.json`: everything about a model but its weights. Reading it needs no PyTorch."""
+
+import hashlib
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from yaaggs_omero import __version__
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.results import Probability
+from yaaggs_omero.slides.patches import Patching
+from yaaggs_omero.storage import read_versioned
+
+CARD_FILE = "model.json"
+WEIGHTS_FILE = "weights.safetensors"
+
+
+class Method(StrEnum):
+    YAAGGS = "yaaggs"
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Backbone(_Value):
+    """Enough to build the detector again without a model hub."""
+
+    name: str
+    architecture: str
+    arguments: dict[str, Any] = {}
+    input_px: int | None = Field(default=None, description="Patches are scaled to this if it takes only one size")
+    mean: tuple[float, float, float]
+    std: tuple[float, float, float]
+    pretrained: bool
+
+
+class GraderShape(_Value):
+    width: int = Field(gt=0)
+    members: int = Field(gt=0, description="Networks in the ensemble")
+
+
+class Calibration(_Value):
+    temperature: float = Field(default=1.0, gt=0)
+    cancer_threshold: Probability = 0.5
+    tile_threshold: Probability = 0.5
+
+
+class SplitCounts(_Value):
+    cases: int
+    patches: int
+    slides_by_group: tuple[int, ...]
+    slides_of_unknown_group: int
+
+
+class Training(_Value):
+    seed: int
+    train: SplitCounts
+    tune: SplitCounts
+    settings: dict[str, Any]
+
+
+class ModelCard(_Value):
+    format: int = 1
+    id: str = Field(description="The start of the weights file's SHA-256")
+    method: Method = Method.YAAGGS
+    demonstration: bool = False
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    software: str = f"yaaggs-omero {__version__}"
+    backbone: Backbone
+    patching: Patching
+    grader: GraderShape
+    calibration: Calibration = Calibration()
+    training: Training
+    tuning_metrics: dict[str, float | None] = {}
+
+
+def id_of(weights: bytes) -> str:
+    return hashlib.sha256(weights).hexdigest()[:12]
+
+
+def read_card(folder: Path) -> ModelCard:
+    """The card of a model folder that is whole."""
+    return read_folder(folder)[0]
+
+
+def read_folder(folder: Path) -> tuple[ModelCard, bytes]:
+    """The card, and the weights that it was written for."""
+    if not (folder / CARD_FILE).is_file():
+        raise YaaggsError(f"{folder} is not a model folder: it has no {CARD_FILE}. `yaaggs-omero train` makes one.")
+    try:
+        card = read_versioned(folder / CARD_FILE, ModelCard)
+    except YaaggsError as error:
+        raise YaaggsError(f"The model in {folder} cannot be used. {error}") from error
+    weights = (folder / WEIGHTS_FILE).read_bytes() if (folder / WEIGHTS_FILE).is_file() else b""
+    if id_of(weights) != card.id:
+        raise YaaggsError(
+            f"The model in {folder} is damaged: {WEIGHTS_FILE} is missing, or is not the one that {CARD_FILE} was "
+            "written for. Copy the folder again."
+        )
+    return card, weights

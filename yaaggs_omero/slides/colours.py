@@ -1,0 +1,58 @@
+"""Tell glass, H&E and pen ink apart by colour.
+
+The rules are fixed rather than fitted to each slide's histogram, so neither ink nor more glass can move them.
+They use optical density: how much of the light that passes the glass is absorbed, on a natural-log scale.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from yaaggs_omero.slides.sampling import WHITE, Colour
+from yaaggs_omero.slides.slide import Pixels
+
+Mask = NDArray[np.bool_]
+
+
+def optical_density(pixels: Pixels, glass: Colour) -> NDArray[np.float32]:
+    return -np.log(np.maximum(pixels, 1) / np.array(glass, np.float32))
+
+
+def glass_colour(sample: Pixels) -> Colour:
+    """The commonest colour if it is bright and nearly grey; otherwise white. Pure white is unscanned, and ignored."""
+    scanned = sample[sample.min(axis=-1) < 255]
+    bright = scanned[(scanned.min(axis=-1) > 170) & (np.ptp(scanned, axis=-1) < 25)]
+    if len(bright):
+        median = np.median(bright, axis=0)
+        # Glass is even. Very pale tissue is as bright, but varies.
+        if (np.abs(bright - median).max(axis=-1) <= 4).sum() > 0.25 * len(scanned):
+            return int(median[0]), int(median[1]), int(median[2])
+    return WHITE
+
+
+def is_dark_field(sample: Pixels) -> bool:
+    """Whether the background is dark, as in fluorescence. Some scanners fill unscanned areas with black."""
+    dark, bright = (sample.max(axis=-1) < 60).mean(), (sample.min(axis=-1) > 150).mean()
+    return bool(dark > 0.5 and bright < 0.1 * (1 - dark) + 1e-6)
+
+
+def stained(pixels: Pixels, glass: Colour, fringe_px: int = 2) -> Mask:
+    """Where there is haematoxylin or eosin, both of which absorb green, and no ink within `fringe_px`."""
+    red, green, blue = np.moveaxis(optical_density(pixels, glass), -1, 0)
+    coloured = (green > 0.06) & (green - np.minimum(red, blue) > 0.025 + 0.08 * green)
+    blue_or_green_ink = (red > 1.3 * green + 0.05) | ((red > 1) & (red > 1.1 * green))
+    violet_ink = (red > 0.8) & (blue < 0.22 * red)
+    black_ink = (red > 1.7) & (green > 1.7)
+    # A pen's film lets some green through. Denser red may be a clot or a fold, and stays in.
+    red_ink = (red < 0.5) & (green > 0.8) & (green < 3) & (blue > 0.72 * green)
+    yellow_ink = blue > 2 * green + 0.2
+    ink = blue_or_green_ink | violet_ink | black_ink | red_ink | yellow_ink
+    return coloured & ~ndimage.maximum_filter(ink, 2 * fringe_px + 1)
+
+
+def restained(pixels: Pixels, glass: Colour, gains: NDArray[np.float64]) -> Pixels:
+    """Multiply each channel's optical density by its gain, and make the glass white."""
+    transmitted = np.minimum(np.arange(256) / np.array(glass)[:, None], 1)
+    table = (255 * transmitted ** gains[:, None]).round().astype(np.uint8)
+    return np.asarray(Image.fromarray(pixels).point(table.ravel().tolist()))

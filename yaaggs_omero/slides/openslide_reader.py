@@ -1,0 +1,48 @@
+"""Scanner vendors' formats, through OpenSlide."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import openslide
+
+from yaaggs_omero.slides.decoding import decoding, on_background
+from yaaggs_omero.slides.slide import Box, Level, Pixels, checked_frame
+
+
+class OpenSlideReader:
+    """A `Slide` cropped to the file's bounds, as QuPath shows it."""
+
+    def __init__(self, path: Path, mpp: float | None) -> None:
+        self._path = path
+        with ExitStack() as unless_opened, decoding(path):
+            self._file = unless_opened.enter_context(openslide.OpenSlide(path))
+            properties = self._file.properties
+            sizes = [properties.get(f"openslide.mpp-{axis}") for axis in "xy"]
+            bounds = [properties.get(f"openslide.bounds-{side}") for side in ("x", "y", "width", "height")]
+            self.frame = checked_frame(
+                Level(*self._file.dimensions),
+                (float(sizes[0]), float(sizes[1])) if sizes[0] and sizes[1] else None,
+                mpp,
+                Box(*(int(side) for side in bounds if side)) if all(bounds) else None,
+            )
+            self.levels = [
+                Level(
+                    max(1, round(width * self.frame.width_px / self.frame.canvas_width_px)),
+                    max(1, round(height * self.frame.height_px / self.frame.canvas_height_px)),
+                )
+                for width, height in self._file.level_dimensions
+            ]
+            self._background = "#" + properties.get("openslide.background-color", "FFFFFF")
+            unless_opened.pop_all()
+
+    def read(self, level: int, box: Box) -> Pixels:
+        downsample = self._file.level_downsamples[level]
+        origin = (  # OpenSlide wants this in level-0 pixels, but the size in the level's
+            self.frame.offset_x_px + round(box.x * downsample),
+            self.frame.offset_y_px + round(box.y * downsample),
+        )
+        with decoding(self._path):
+            return on_background(self._file.read_region(origin, level, (box.width, box.height)), self._background)
+
+    def close(self) -> None:
+        self._file.close()

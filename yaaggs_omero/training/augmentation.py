@@ -1,0 +1,52 @@
+"""Vary a patch as other labs, scanners and sections would."""
+
+import io
+from typing import Literal
+
+import numpy as np
+from PIL import Image, ImageEnhance, ImageFilter
+
+from yaaggs_omero.slides.colours import optical_density
+from yaaggs_omero.slides.sampling import WHITE
+from yaaggs_omero.slides.slide import Pixels
+
+# Optical densities of haematoxylin and eosin (Ruifrok and Johnston 2001), and what neither explains.
+_DYES = np.array([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11]])
+_BASIS = np.vstack([_DYES, np.cross(*_DYES)])
+
+
+def augmented(
+    pixels: Pixels, rng: np.random.Generator, kind: Literal["stain", "colour_jitter"], crop_share: float
+) -> Pixels:
+    side = round(len(pixels) * crop_share)
+    top, left = rng.integers(len(pixels) - side + 1, size=2)
+    pixels = np.rot90(pixels[top : top + side, left : left + side][:, :: rng.choice([1, -1])], rng.integers(4))
+    return _rescanned(_other_stain(pixels, rng), rng) if kind == "stain" else _jittered(pixels, rng)
+
+
+def _other_stain(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Change how much there is of each dye, and each dye's hue. Glass stays white."""
+    amounts = np.exp(rng.uniform(-0.3, 0.3, (3, 1)) + rng.uniform(-0.15, 0.15))
+    dyes = amounts * (_BASIS + rng.normal(0, 0.05, (3, 3)))
+    density = optical_density(pixels, WHITE) @ np.linalg.solve(_BASIS, dyes).astype(np.float32)
+    return (255 * np.exp(-np.maximum(density, 0))).round().astype(np.uint8)
+
+
+def _rescanned(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    picture = Image.fromarray(pixels)
+    if rng.random() < 0.4:
+        picture = picture.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.1)))
+    elif rng.random() < 0.4:
+        picture = ImageEnhance.Sharpness(picture).enhance(rng.uniform(1, 3))
+    if rng.random() < 0.4:
+        compressed = io.BytesIO()
+        picture.save(compressed, "JPEG", quality=int(rng.integers(40, 95)))
+        picture = Image.open(compressed)
+    return np.asarray(picture)
+
+
+def _jittered(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    picture = Image.fromarray(pixels)
+    for enhancer in (ImageEnhance.Brightness, ImageEnhance.Contrast, ImageEnhance.Color):
+        picture = enhancer(picture).enhance(rng.uniform(0.8, 1.2))
+    return np.asarray(picture)

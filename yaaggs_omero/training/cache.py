@@ -1,0 +1,75 @@
+"""Patches are read from each slide once, into a cache that is private to the user.
+
+An entry is named by a digest of all that went into it, so it is never stale: a change leads to another name.
+"""
+
+import hashlib
+import io
+import os
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+from PIL import Image
+
+from yaaggs_omero import __version__
+from yaaggs_omero.slides.patches import Patching, cut_patches
+from yaaggs_omero.slides.references import Opener, Scan
+from yaaggs_omero.slides.slide import Pixels
+from yaaggs_omero.slides.tissue import find_tissue
+from yaaggs_omero.storage import write_whole
+
+_JPEG = {"quality": 95, "subsampling": 0}  # a fifth of the room of raw pixels, and finer than scanners store them
+
+
+def cache_folder(kind: str) -> Path:
+    root = Path(os.environ.get("YAAGGS_CACHE") or platformdirs.user_cache_path("yaaggs-omero"))
+    folder = root / kind
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class CachedPatches:
+    """One slide's patches: a zip of JPEG files, each named after its column and row."""
+
+    path: Path
+    count: int
+
+    @property
+    def key(self) -> str:
+        return self.path.stem
+
+    def cells(self) -> list[list[int]]:
+        with zipfile.ZipFile(self.path) as archive:
+            return [[int(number) for number in name.removesuffix(".jpg").split("_")] for name in archive.namelist()]
+
+    def pixels(self, indices: Iterable[int]) -> Iterator[Pixels]:
+        with zipfile.ZipFile(self.path) as archive:
+            names = archive.namelist()
+            for index in indices:
+                yield np.asarray(Image.open(io.BytesIO(archive.read(names[index]))))
+
+
+def cached_patches(scan: Scan, opener: Opener, patching: Patching) -> CachedPatches:
+    with closing(opener(scan.reference)) as slide:
+        key = digest(__version__, str(scan.reference), scan.version, slide.frame, patching)
+        path = cache_folder("patches") / f"{key}.zip"
+        if not zipfile.is_zipfile(path):
+            contents = io.BytesIO()
+            with zipfile.ZipFile(contents, "w") as archive:
+                for patch in cut_patches(slide, find_tissue(slide), patching):
+                    picture = io.BytesIO()
+                    Image.fromarray(patch.pixels).save(picture, "JPEG", **_JPEG)
+                    archive.writestr(f"{patch.column}_{patch.row}.jpg", picture.getvalue())
+            write_whole({path: contents.getvalue()})
+    with zipfile.ZipFile(path) as archive:
+        return CachedPatches(path, len(archive.namelist()))

@@ -1,0 +1,86 @@
+"""Training schedules."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from yaaggs_omero.slides.patches import TYPICAL_STAIN, Patching
+
+_SMALL_COHORT = 2000  # slides
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    batch: int
+    optimiser: Literal["adamw", "sgd"]
+    rate: float
+    weight_decay: float
+    tenth_every: int | None = None  # epochs after which the rate drops tenfold; otherwise it falls along a cosine
+    patience: int | None = None  # stop after this many epochs without a better tuning score
+
+
+@dataclass(frozen=True)
+class DetectorRecipe:
+    schedule: Schedule
+    passes: int  # over newly drawn patches, between one scoring and the next
+    cancer_patches: int  # the most drawn from a cancer slide in one pass
+    benign_patches: int
+    shortlist: int | None  # score only this many of each slide's top patches again; otherwise all
+    fit_head_first: bool
+    frozen_share: float  # of the backbone's stages, from the first
+    frozen_statistics: bool  # keep batch norm's running statistics as they came
+    crop_share: float  # of a patch's side
+    augmentation: Literal["stain", "colour_jitter"]
+
+
+@dataclass(frozen=True)
+class GraderRecipe:
+    schedule: Schedule
+    width: int
+    members: int  # each leaves out one fold of the training cases
+    dropout: float
+    dropped_patches: float
+    flips: bool
+    neighbour_share: float  # of a cancer's target, moved to the grade groups next to it
+    class_weights: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    patching: Patching
+    detector: DetectorRecipe
+    grader: GraderRecipe
+
+
+def default_recipe(slides: int, pretrained: bool) -> Recipe:
+    """Few slides call for a light touch: most of the backbone stays as it came, and stage 2 is narrow."""
+    small = slides < _SMALL_COHORT
+    detector_epochs = (3 if small else 10) if pretrained else 20
+    grader_batch = 16 if small else 64
+    grader_epochs = min(150, max(30, math.ceil(450 * grader_batch / slides)))
+    return Recipe(
+        Patching(stain_target=TYPICAL_STAIN),
+        DetectorRecipe(
+            Schedule(detector_epochs, 16, "adamw", 1e-4 if pretrained else 1e-3, 0.01, patience=3 if pretrained else 6),
+            passes=2,
+            cancer_patches=4,
+            benign_patches=8,
+            shortlist=6 if small else 24,
+            fit_head_first=True,
+            frozen_share=0.5 if small and pretrained else 0.0,
+            frozen_statistics=pretrained,
+            crop_share=0.8,
+            augmentation="stain",
+        ),
+        GraderRecipe(
+            Schedule(grader_epochs, grader_batch, "adamw", 2e-3, 0.05, patience=grader_epochs // 2),
+            width=32 if small else 128,
+            members=5 if small else 1,
+            dropout=0.3 if small else 0.1,
+            dropped_patches=0.15,
+            flips=True,
+            neighbour_share=0.1,
+            class_weights=(1.0,) * 6,
+        ),
+    )
