@@ -44,9 +44,8 @@ def test_the_example_and_the_manual_show_every_key():
 
 
 def test_relative_paths_start_from_the_files_folder(load, tmp_path):
-    config = load(
-        f'model = "m"\nout = "~/out"\nwatch.folders = ["a", "/b"]\n{LOGIN}password_file = "p"\n[[qupath]]\nproject = "q"'
-    )
+    top = 'model = "m"\nout = "~/out"\nwatch.folders = ["a", "/b"]\n'
+    config = load(f'{top}{LOGIN}password_file = "p"\n[[qupath]]\nproject = "q"')
     assert (config.model, config.out) == (tmp_path / "m", Path.home() / "out")
     assert config.watch.folders == (tmp_path / "a", Path("/b"))
     assert (config.omero.password_file, config.qupath[0].project) == (tmp_path / "p", tmp_path / "q")

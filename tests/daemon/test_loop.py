@@ -153,10 +153,11 @@ def test_an_outage_of_one_destination_costs_no_second_grading_and_holds_up_no_ot
     assert lab.attempts == ["a"]
 
 
-def test_a_refused_result_holds_up_no_other_and_is_offered_again_at_the_next_start(lab):
+@pytest.mark.parametrize("failure", [YaaggsError("It is refused."), KeyError("a bug")])
+def test_a_refused_result_holds_up_no_other_and_is_offered_again_at_the_next_start(lab, failure):
     lab.add(a="fine", b="fine")
     lab.run(destinations=[])
-    lab.project.failures["a.svs"] = YaaggsError("It is refused.")
+    lab.project.failures["a.svs"] = failure
     with lab.daemon() as daemon:
         daemon.poll()
         lab.project.failures.clear()
@@ -175,6 +176,14 @@ def test_a_destination_that_takes_the_slide_later_gets_the_stored_result(lab):
     lab.project.shows_slides = True
     lab.run()
     assert (lab.attempts, lab.project.received) == (["a"], [("a.svs", None)])
+
+
+def test_a_slide_that_has_left_the_scope_is_not_published(lab):
+    lab.add(a="fine", b="fine")
+    lab.run(destinations=[])
+    (lab.scans / "a.svs").unlink()
+    assert lab.run().all_done
+    assert lab.project.received == [("b.svs", None)]
 
 
 def test_a_result_that_is_lost_before_it_was_published_is_made_again(lab):
@@ -215,8 +224,8 @@ def test_a_slide_without_rights_reaches_no_worker_until_a_start_finds_them(lab):
         daemon.poll()
     assert (len(asked), lab.attempts, lab.reasons()) == (1, [], {"a.svs": "no_permission"})
     before = snapshot(lab.out)
-    lab.run(admit=refuse)
-    assert snapshot(lab.out) == before
+    assert lab.run(admit=refuse).all_done
+    assert (snapshot(lab.out), lab.project.received) == (before, [])
     lab.run()
     assert lab.reasons() == {"a.svs": None}
 
@@ -257,7 +266,7 @@ def test_the_next_run_makes_good_a_stop_between_grading_and_the_other_steps(lab)
 
 def test_the_log_names_no_slide(lab, caplog):
     lab.add(Smith1="fine", Smith2="no_tissue", Smith3="away", Smith4="growing")
-    lab.project.failures["Smith1.svs"] = YaaggsError("It is refused.")
+    lab.project.failures["Smith1.svs"] = KeyError("Smith1.svs")
     lab.run()
     assert all(f"Slide {number} " in caplog.text for number in (1, 2, 3, 4))
     assert "Smith" not in caplog.text

@@ -110,10 +110,11 @@ def _work_off(daemon: "Daemon", config: "Config") -> "Tally":
 @contextmanager
 def _until_stopped() -> Iterator[None]:
     """SIGTERM unwinds as Ctrl-C does, which stops the workers, logs out and frees the ledger."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    previous = {stop: signal.signal(stop, signal.default_int_handler) for stop in (signal.SIGTERM, signal.SIGINT)}
     try:
         yield
     except KeyboardInterrupt:
         log.info("Stopped.")
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for stop, handler in previous.items():
+            signal.signal(stop, handler)

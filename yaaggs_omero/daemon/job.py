@@ -5,14 +5,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from yaaggs_omero.results import Result
 from yaaggs_omero.slides.references import Reference, Scan
 from yaaggs_omero.slides.slide import Slide
-
-if TYPE_CHECKING:
-    from yaaggs_omero.model.folder import Model
 
 
 @dataclass(frozen=True)
@@ -26,7 +23,7 @@ class Report:
 class Job(Protocol):
     """It must pickle, since it is sent to the workers."""
 
-    def prepare(self) -> object:
+    def prepare(self) -> None:
         """Do what every slide needs. A failure here is no slide's fault."""
 
     def __call__(self, scan: Scan) -> Report:
@@ -41,22 +38,25 @@ class GradingJob:
     precision: str
 
     def prepare(self) -> None:
-        self._model()
+        _reporter(self.model_folder, self.device, self.precision)
 
     def __call__(self, scan: Scan) -> Report:
-        from yaaggs_omero.export.overview import draw_overview
-        from yaaggs_omero.grading import grade
-
+        report_on = _reporter(self.model_folder, self.device, self.precision)
         with self.visit(scan.reference) as slide:
-            graded = grade(slide, scan, self._model())
-        return Report(graded.result, draw_overview(graded.result, graded.thumbnail))
-
-    def _model(self) -> "Model":
-        return _load_once(self.model_folder, self.device, self.precision)
+            return report_on(slide, scan)
 
 
 @functools.cache
-def _load_once(folder: Path, device: str, precision: str) -> "Model":
+def _reporter(model_folder: Path, device: str, precision: str) -> Callable[[Slide, Scan], Report]:
+    """Loads the model, once in each worker."""
+    from yaaggs_omero.export.overview import draw_overview
+    from yaaggs_omero.grading import grade
     from yaaggs_omero.model.folder import load_model
 
-    return load_model(folder, device=device, precision=precision)
+    model = load_model(model_folder, device=device, precision=precision)
+
+    def report_on(slide: Slide, scan: Scan) -> Report:
+        graded = grade(slide, scan, model)
+        return Report(graded.result, draw_overview(graded.result, graded.thumbnail))
+
+    return report_on

@@ -5,6 +5,7 @@ The log calls a slide by its number in the ledger or in OMERO, since names may i
 """
 
 import logging
+import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from typing import NoReturn
 from yaaggs_omero.daemon.job import Report
 from yaaggs_omero.daemon.ledger import Entry, Ledger
 from yaaggs_omero.daemon.protocols import Destination, Source
-from yaaggs_omero.daemon.workers import Outcome, Workers
+from yaaggs_omero.daemon.workers import Outcome, Workers, kind_and_place
 from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
 from yaaggs_omero.export.folder import RESULT, TABLE, ResultsFolder
 from yaaggs_omero.model.card import ModelCard
@@ -24,6 +25,8 @@ from yaaggs_omero.slides.references import OmeroImage, Reference, Scan
 PIXEL_SIZE_REASONS = (Reason.NO_PIXEL_SIZE, Reason.IMPLAUSIBLE_PIXEL_SIZE, Reason.TOO_LARGE)
 POLLS_FOR_ONCE = 3
 TABLE_EVERY_S = 60
+
+_Found = list[tuple[Source, list[Scan]]]
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +86,7 @@ class Daemon:
         self._earlier_faults, self._faults = self._faults, set()
         found = self._discover()
         for destination in self.destinations:
-            self._publish(self.ledger.unpublished(destination.name), destination)
+            self._publish(self._owed_to(destination, found), destination)
         with self._outlasting():  # without the results folder, grading any more would be in vain
             for scan, outcome in self.workers.grade(self._to_grade(found)):
                 self._conclude(scan, outcome)
@@ -93,20 +96,21 @@ class Daemon:
 
     def plan(self) -> Iterator[str]:
         """What a poll would do, in words. It asks the sources and destinations, and changes nothing."""
-        for source, scans in self._discover():
+        found = self._discover()
+        for source, scans in found:
             with self._outlasting():
                 for scan in filter(self._is_due, scans):
                     when = "" if source.is_ready(scan) else ", once its copy or import is over"
                     yield f"Would grade {scan.reference}{when}"
         for destination in self.destinations:
             with self._outlasting(YaaggsError):
-                for entry in self.ledger.unpublished(destination.name):
+                for entry in self._owed_to(destination, found):
                     if destination.accepts(entry.scan.reference):
                         yield f"Would publish {entry.scan.reference} to {destination.name}"
 
-    def _discover(self) -> list[tuple[Source, list[Scan]]]:
+    def _discover(self) -> _Found:
         """Each slide once, under the first source that has it. A refused login is no outage, and ends the run."""
-        found: list[tuple[Source, list[Scan]]] = []
+        found: _Found = []
         seen: set[Reference] = set()
         for source in self.sources:
             with self._outlasting():
@@ -115,7 +119,7 @@ class Daemon:
                 found.append((source, list(scans.values())))
         return found
 
-    def _to_grade(self, found: list[tuple[Source, list[Scan]]]) -> Iterator[Scan]:
+    def _to_grade(self, found: _Found) -> Iterator[Scan]:
         """Lazy, so that each scan is looked at just before a worker takes it."""
         for source, scans in found:
             with self._outlasting():
@@ -170,11 +174,21 @@ class Daemon:
             log.warning("%s not graded (%s): %s", _alias(entry), result.reason, result.message)
         if result.reason == Reason.NO_PERMISSION:
             self._rights_checked.add(entry.scan.reference)
-        for destination in self.destinations:
-            self._set_aside.discard((entry.number, destination.name))
-            self._publish([entry], destination)
+        else:
+            for destination in self.destinations:
+                self._set_aside.discard((entry.number, destination.name))
+                self._publish([entry], destination)
         if time.monotonic() - self._table_written >= TABLE_EVERY_S:
             self._write_table()
+
+    def _owed_to(self, destination: Destination, found: _Found) -> list[Entry]:
+        """Nothing is owed for a slide that we have no right to, or that was deleted, changed or moved out of scope."""
+        versions = {scan.reference: scan.version for _, scans in found for scan in scans}
+        return [
+            entry
+            for entry in self.ledger.unpublished(destination.name)
+            if entry.reason != Reason.NO_PERMISSION and versions.get(entry.scan.reference) == entry.scan.version
+        ]
 
     def _publish(self, entries: list[Entry], destination: Destination) -> None:
         """An outage ends the list. Any other failure sets one result aside until the next start."""
@@ -184,12 +198,13 @@ class Daemon:
                     continue
                 try:
                     self._publish_stored(entry, destination)
-                except UnavailableError:
+                except (UnavailableError, sqlite3.Error):
                     raise
-                except YaaggsError as error:
+                except Exception as error:  # even a bug, or one result could stop the daemon at every start
+                    cause = error if isinstance(error, YaaggsError) else f"Unexpected {kind_and_place(error)}."
                     self._set_aside.add((entry.number, destination.name))
                     self.tally.faults += 1
-                    log.warning("%s not published to %s. %s", _alias(entry), destination.name, error)
+                    log.warning("%s not published to %s. %s", _alias(entry), destination.name, cause)
 
     def _publish_stored(self, entry: Entry, destination: Destination) -> None:
         folder = self.results.folder_of(entry.scan)

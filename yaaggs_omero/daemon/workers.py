@@ -117,7 +117,13 @@ class _Worker:
 
 
 class _CrashError(Exception):
-    """An unexpected exception, by its kind and place alone: its text may name the slide."""
+    """An unexpected exception in a worker."""
+
+
+def kind_and_place(error: Exception) -> str:
+    """Enough to find a bug, without the exception's text, which may name the slide."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
 
 
 def _cause(error: BaseException) -> str:
@@ -136,8 +142,7 @@ def _run(job: Job, scan: Scan) -> Report:
     except YaaggsError:
         raise
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        raise _CrashError(f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}") from None
+        raise _CrashError(kind_and_place(error)) from None
 
 
 def _settle_in(threads: int | None) -> None:

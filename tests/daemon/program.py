@@ -1,0 +1,9 @@
+"""The real program, with the scripted job in place of PyTorch."""
+
+from tests.daemon.jobs import ScriptedJob
+from yaaggs_omero.cli import assembly
+from yaaggs_omero.cli.main import main
+
+if __name__ == "__main__":
+    assembly.GradingJob = lambda *_: ScriptedJob()
+    main()
