@@ -18,6 +18,7 @@ from yaaggs_omero.slides.colours import Mask
 from yaaggs_omero.slides.slide import Frame
 
 _NODE_PX = 6  # mask pixels a side, about 50 microns
+_FULL_SLICE_NODES = 15  # one patch across; a slice that only grazes the cancer counts in part
 _STEPS = [(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1)]  # knight's moves keep the error under 3%
 
 
@@ -49,7 +50,7 @@ def measure_pieces(mask: Mask, frame: Frame, cancer: Sequence[Tile]) -> tuple[Pi
 
 def _nodes(mask: Mask) -> Mask:
     padded = np.pad(mask, [(0, -side % _NODE_PX) for side in mask.shape])
-    return padded.reshape(padded.shape[0] // _NODE_PX, _NODE_PX, -1, _NODE_PX).any(axis=(1, 3))
+    return padded.reshape(padded.shape[0] // _NODE_PX, _NODE_PX, -1, _NODE_PX).max(axis=(1, 3))
 
 
 def _lengths(piece: Mask, cancer: Mask) -> tuple[float, float]:
@@ -59,8 +60,10 @@ def _lengths(piece: Mask, cancer: Mask) -> tuple[float, float]:
     from_one = dijkstra(graph, directed=False, indices=one_end)
     from_other = dijkstra(graph, directed=False, indices=int(from_one.argmax()))
     length = from_one.max() + 1
-    places = np.round((from_one - from_other + from_one.max()) / 4)  # in twos, so that a diagonal leaves no gaps
-    return length, length * len(np.unique(places[cancer[piece]])) / len(np.unique(places))
+    # Slices across the axis, two nodes thick so that a diagonal leaves no gaps.
+    _, slices = np.unique(np.round((from_one - from_other + from_one.max()) / 4), return_inverse=True)
+    in_cancer, in_all = np.bincount(slices, cancer[piece]), np.bincount(slices)
+    return length, length * np.minimum(in_cancer / np.minimum(in_all, _FULL_SLICE_NODES), 1).mean()
 
 
 def _graph(piece: Mask) -> sparse.csr_array:

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,7 +30,8 @@ def write_whole(contents: Mapping[Path, bytes]) -> None:
             draft.replace(path)
     finally:
         for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):  # which would hide why the writing failed
+                draft.unlink()
 
 
 def write_if_changed(path: Path, content: bytes) -> None:

@@ -85,7 +85,7 @@ def test_without_the_extra_omero_asks_for_it(tmp_path, tiny_model, out, monkeypa
     config = tmp_path / "login.toml"
     config.write_text('[omero]\nhost = "127.0.0.1"\nuser = "yaaggs"')
     outcome = run("grade", "Image:7", "--config", config, "--model", tiny_model, "--out", out)
-    assert (outcome.exit_code, "yaaggs-omero[omero]" in outcome.stderr) == (1, True)
+    assert (outcome.exit_code, ".[omero]" in outcome.stderr) == (1, True)
 
 
 @pytest.mark.parametrize(

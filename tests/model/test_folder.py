@@ -61,7 +61,8 @@ import torch
 from yaaggs_omero.model.folder import load_model
 from yaaggs_omero.slides.synthetic import draw_biopsy
 patches = [draw_biopsy(group, 0, 0.6)[300:660, 300:660] for group in (0, 1, 4, 5, 2)]
-plain, compiled = (load_model(Path({str(tiny_model)!r}), "cpu", long_job=long).encode(patches) for long in (False, True))
+folder = Path({str(tiny_model)!r})
+plain, compiled = (load_model(folder, "cpu", long_job=long).encode(patches) for long in (False, True))
 print(torch.allclose(plain, compiled, atol=1e-3), [name for name in sys.modules if "openvino_telemetry." in name])
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "True []\n"

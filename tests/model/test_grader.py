@@ -13,6 +13,7 @@ def grader():
     for module in grader.modules():
         if isinstance(module, nn.BatchNorm1d) and module.affine:
             nn.init.ones_(module.weight)  # or the blocks would start as the identity, and positions would not count
+    nn.init.normal_(grader.classify.weight)
     return grader.eval()
 
 

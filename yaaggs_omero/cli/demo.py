@@ -29,8 +29,8 @@ def demo(out: Path, device: str) -> None:
     if out.exists() and any(out.iterdir()) and not (out / _MARKER).exists():
         raise click.UsageError(f"{out} holds other files. Give a new or empty folder.")
     from yaaggs_omero.cli.serve import serve_folder_once
+    from yaaggs_omero.cli.wiring import SlideOpener
     from yaaggs_omero.labels.manifest import read_manifest
-    from yaaggs_omero.slides.files import open_file
     from yaaggs_omero.slides.synthetic import write_biopsy
     from yaaggs_omero.training.run import Options, train
 
@@ -45,7 +45,7 @@ def demo(out: Path, device: str) -> None:
 
     log.info("2/3 Training both stages")
     options = Options(_BACKBONE, pretrained=False, stage1_epochs=_STAGE1_EPOCHS, device=device, demonstration=True)
-    train(read_manifest(labels, None), open_file, out / "model", options)
+    train(read_manifest(labels, None), SlideOpener(), out / "model", options)
 
     log.info("3/3 Running the daemon over unseen biopsies")
     tally = serve_folder_once(out / "scans", out / "model", out / "results", device)

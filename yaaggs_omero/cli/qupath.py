@@ -17,7 +17,12 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 
 @click.group()
 def qupath() -> None:
-    """Work with QuPath projects."""
+    """Work with QuPath projects.
+
+    \b
+    Example:
+      yaaggs-omero qupath publish results --project review
+    """
 
 
 @qupath.command()

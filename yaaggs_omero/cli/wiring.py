@@ -26,7 +26,7 @@ def server_for(settings: OmeroSettings | None) -> Iterator["Server | None"]:
     if not all(importlib.util.find_spec(module) for module in ("Ice", "omero")):
         raise YaaggsError(
             "OMERO support is not installed. Install Ice with `conda install -c conda-forge zeroc-ice=3.6.5`, then "
-            "run `pip install 'yaaggs-omero[omero]'`. In a checkout, scripts/setup does both."
+            "run `pip install '.[omero]'` in a checkout of yaaggs-omero. There, scripts/setup does both."
         )
     from yaaggs_omero.omero.session import Server
 

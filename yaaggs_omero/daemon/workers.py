@@ -76,7 +76,7 @@ class _Worker:
             self.stop()
             # A fork would inherit the threads of Ice, and a spawned process inherits nothing.
             context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPool(1, initializer=_settle_in, initargs=[self._threads], context=context)  # type: ignore[arg-type]
+            self._pool = ProcessPool(1, initializer=_settle_in, initargs=[self._threads], context=context)
             self._prepared = self._pool.schedule(self._job.prepare, timeout=PREPARING_DEADLINE_S)
         return self._pool.schedule(_run, [self._job, scan], timeout=self._deadline_s)
 

@@ -53,7 +53,7 @@ def new_detector(name: str, pretrained: bool, classes: int) -> Detector:
             f"The backbone {name} could not be loaded ({cause}). Check its name and the connection to huggingface.co, "
             "choose another --backbone, or train without its weights with --no-pretrained."
         ) from error
-    settings = timm.data.resolve_model_data_config(backbone)
+    settings = timm.data.config.resolve_model_data_config(backbone)
     takes_one_size = getattr(backbone, "pretrained_cfg", {}).get("fixed_input_size")
     description = Backbone(
         name=name,

@@ -5,6 +5,7 @@ tissue, and read zeros from the rest. Maps therefore have no size limit, glass n
 moving the tissue cannot change the answer.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -13,10 +14,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from yaaggs_omero.grades import GRADE_GROUPS
+from yaaggs_omero.grades import BENIGN, GRADE_GROUPS
 
 POINTWISE_LAYERS = 5
 RESIDUAL_BLOCKS = 16
+_LOGIT_SCALE = 4  # brings a logit to the size of the other pooled features
 _OFFSETS = list(product((-1, 0, 1), repeat=2))
 
 
@@ -40,6 +42,9 @@ class Grader(nn.Module):
         self.pointwise = nn.Sequential(*layers)
         self.blocks = nn.ModuleList(_ResidualBlock(width) for _ in range(RESIDUAL_BLOCKS))
         self.classify = nn.Linear(2 * width + 1, len(GRADE_GROUPS))
+        with torch.no_grad():  # starts by agreeing with stage 1: as likely cancer as its hottest patch is
+            self.classify.weight.zero_()[BENIGN, -1] = -_LOGIT_SCALE
+            self.classify.bias.zero_()[BENIGN] = math.log(len(GRADE_GROUPS) - 1)
 
     def forward(self, maps: Sequence[FeatureMap]) -> Tensor:
         device = self.classify.weight.device
@@ -80,5 +85,5 @@ def _pooled(cells: Tensor, cancer_probability: Tensor) -> Tensor:
     """A grade describes the cancer, however little there is: so weigh each cell by its probability of cancer."""
     weights = cancer_probability[:, None]
     mean = (weights * cells).sum(dim=0) / (weights.sum() + 0.1)
-    strongest = torch.logit(weights.amax(dim=0), eps=1e-4) / 4
+    strongest = torch.logit(weights.amax(dim=0), eps=1e-4) / _LOGIT_SCALE
     return torch.cat([mean, (weights * cells).amax(dim=0), strongest])

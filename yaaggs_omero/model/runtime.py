@@ -26,6 +26,13 @@ def choose_device(name: str) -> torch.device:
     return device
 
 
+def has_fast_bf16(device: torch.device) -> bool:
+    """Elsewhere bf16 is emulated, and several times slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 def encoder_for(detector: Detector, patch_px: int, long_job: bool = False) -> Encoder:
     """Compiling for OpenVINO takes seconds, and pays only over a long job on a CPU. Both compute in fp32."""
     detector.eval()

@@ -14,6 +14,9 @@ from yaaggs_omero.slides.slide import Pixels
 
 Mask = NDArray[np.bool_]
 
+_NARROWEST_STROKE_UM = 56
+_INK_FRINGE_UM = 24  # where a stroke fades into the glass, through other colours
+
 
 def optical_density(pixels: Pixels, glass: Colour) -> NDArray[np.float32]:
     return -np.log(np.maximum(pixels, 1) / np.array(glass, np.float32))
@@ -37,18 +40,20 @@ def is_dark_field(sample: Pixels) -> bool:
     return bool(dark > 0.5 and bright < 0.1 * (1 - dark) + 1e-6)
 
 
-def stained(pixels: Pixels, glass: Colour, fringe_px: int = 2) -> Mask:
-    """Where there is haematoxylin or eosin, both of which absorb green, and no ink within `fringe_px`."""
+def stained(pixels: Pixels, glass: Colour, mpp: float) -> Mask:
+    """Where there is haematoxylin or eosin, both of which absorb green, and no pen stroke."""
     red, green, blue = np.moveaxis(optical_density(pixels, glass), -1, 0)
     coloured = (green > 0.06) & (green - np.minimum(red, blue) > 0.025 + 0.08 * green)
-    blue_or_green_ink = (red > 1.3 * green + 0.05) | ((red > 1) & (red > 1.1 * green))
-    violet_ink = (red > 0.8) & (blue < 0.22 * red)
-    black_ink = (red > 1.7) & (green > 1.7)
+    blue_or_green = (red > 1.3 * green + 0.05) | ((red > 1.5) & (red > 0.9 * green))
+    violet = (red > 0.8) & (blue < 0.22 * red)
+    black = (red > 1.7) & (blue > 1.7) & (np.minimum(red, blue) > 0.8 * green)
     # A pen's film lets some green through. Denser red may be a clot or a fold, and stays in.
-    red_ink = (red < 0.5) & (green > 0.8) & (green < 3) & (blue > 0.72 * green)
-    yellow_ink = blue > 2 * green + 0.2
-    ink = blue_or_green_ink | violet_ink | black_ink | red_ink | yellow_ink
-    return coloured & ~ndimage.maximum_filter(ink, 2 * fringe_px + 1)
+    bright_red = (red < 0.2 * green) & (green > 1.1) & (green < 3) & (blue > 0.72 * green)
+    yellow = blue > 2 * green + 0.2
+    # Nuclei can have the colour of ink, but tissue is never of that colour all over.
+    stroke, fringe = round(_NARROWEST_STROKE_UM / mpp), round(_INK_FRINGE_UM / mpp)
+    ink = ndimage.minimum_filter(blue_or_green | violet | black | bright_red | yellow, stroke)
+    return coloured & ~ndimage.maximum_filter(ink, stroke + 2 * fringe)
 
 
 def restained(pixels: Pixels, glass: Colour, gains: NDArray[np.float64]) -> Pixels:

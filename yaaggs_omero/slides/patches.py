@@ -53,7 +53,7 @@ def cut_patches(slide: Slide, tissue: Tissue, patching: Patching) -> Iterator[Pa
             pixels = sampler.resample(box, patching.patch_px, patching.patch_px, Image.Resampling.BICUBIC)
             # Judged by its own pixels, since the mask's depend on where the tissue lies on the glass.
             low_power = np.asarray(Image.fromarray(pixels).reduce(max(1, round(SURVEY_MPP / patching.mpp))))
-            if stained(low_power, tissue.glass).mean() >= patching.least_tissue_share:
+            if stained(low_power, tissue.glass, SURVEY_MPP).mean() >= patching.least_tissue_share:
                 found = True
                 yield Patch(column, row, _in_frame(box, sampler), _normalised(pixels, tissue, patching))
     if not found:
@@ -89,7 +89,7 @@ def _tissue_edge(sampler: Sampler, tissue: Tissue, axis: int, far: bool) -> int:
         side, length = round(run.start * scale_across), round((run.stop - run.start) * scale_across)
         strip = sampler.read(Box(side, start, length, depth) if axis else Box(start, side, depth, length))
         smooth = ndimage.uniform_filter(strip.astype(np.float32), (blur, blur, 1)).round().astype(np.uint8)
-        hit |= stained(smooth, tissue.glass, fringe_px=blur).any(axis=1 if axis else 0)
+        hit |= stained(smooth, tissue.glass, sampler.mpp[axis]).any(axis=1 if axis else 0)
     if not hit.any():
         return round(rough * scale_along)
     return start + int(np.flatnonzero(hit)[-1] + 1 if far else np.flatnonzero(hit)[0])

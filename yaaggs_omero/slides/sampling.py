@@ -65,5 +65,6 @@ class Sampler:
                 y0, y1 = top * scale_y, min((top + step) * scale_y, box.height)
                 x, y = int(x0), int(y0)
                 source = Image.fromarray(self.read(Box(box.x + x, box.y + y, math.ceil(x1) - x, math.ceil(y1) - y)))
-                block[:] = source.resize((block.shape[1], block.shape[0]), method, (x0 - x, y0 - y, x1 - x, y1 - y))
+                scaled = source.resize((block.shape[1], block.shape[0]), method, (x0 - x, y0 - y, x1 - x, y1 - y))
+                block[:] = np.asarray(scaled)
         return pixels

@@ -72,7 +72,7 @@ class Slide(Protocol):
 def checked_frame(
     canvas: Level, recorded_mpp: tuple[float, float] | None, given_mpp: float | None, bounds: Box | None = None
 ) -> Frame:
-    """The frame of a scan, if its pixel size is known and plausible. The user's pixel size outranks the recorded one."""
+    """The frame of a scan, if its pixel size is known and plausible. A given pixel size outranks the recorded one."""
     mpp = recorded_mpp if given_mpp is None else (given_mpp, given_mpp)
     if mpp is None:
         raise NotGradableError(

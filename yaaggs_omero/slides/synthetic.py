@@ -80,7 +80,7 @@ def _core_shape(size: tuple[int, int], rng: np.random.Generator) -> Image.Image:
         middle + side * half_width + ndimage.gaussian_filter1d(rng.normal(0, 35, len(x)), 3) for side in (-1, 1)
     )
     shape = Image.new("L", size)
-    ImageDraw.Draw(shape).polygon([*zip(x, upper, strict=True), *zip(x[::-1], lower[::-1], strict=True)], fill=255)
+    ImageDraw.Draw(shape).polygon(np.hstack([[x, upper], [x[::-1], lower[::-1]]]).T.ravel().tolist(), fill=255)
     return shape
 
 

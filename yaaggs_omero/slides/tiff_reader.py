@@ -18,6 +18,7 @@ from yaaggs_omero.slides.slide import Box, Level, Pixels, checked_frame
 
 _MICRONS_PER_OME_UNIT = {"pm": 1e-6, "Å": 1e-4, "nm": 1e-3, "µm": 1, "μm": 1, "um": 1, "mm": 1e3, "cm": 1e4, "m": 1e6}
 _MICRONS_PER_TIFF_UNIT = {tifffile.RESUNIT.INCH: 25_400, tifffile.RESUNIT.CENTIMETER: 10_000}
+_JPEG_END = b"\xff\xd9"
 _SMALLEST_SCAN_SHARE = 0.25  # of the largest picture's area: anything smaller is taken for a label or an overview
 
 # tifffile logs a damaged file's name, and goes on. We report the damage ourselves, without the name.
@@ -74,7 +75,7 @@ def _scan_in(file: tifffile.TiffFile) -> tifffile.TiffPageSeries:
 
 def _require_complete(level: tifffile.TiffPageSeries) -> None:
     for page in level.pages:
-        if page is None:
+        if page is None or page.keyframe is None:
             raise ValueError("a plane is missing")
         require_decodable_at_once(0 if page.keyframe.is_memmappable else math.prod(page.keyframe.chunks[:2]))
         ends = [offset + size for offset, size in zip(page.dataoffsets, page.databytecounts, strict=True)]
@@ -89,7 +90,21 @@ def _as_array(series: tifffile.TiffPageSeries, level: int) -> Any:
     # Uncompressed pixels often come as one strip, which would be read whole for every patch.
     if len(series.pages) == 1 and (page := series.levels[level].keyframe).is_memmappable:
         return page.asarray(out="memmap")
+    _refuse_cut_jpegs(series.levels[level].keyframe)
     return zarr.open_array(series.aszarr(level=level, fillvalue=255), mode="r")
+
+
+def _refuse_cut_jpegs(page: tifffile.TiffPage) -> None:
+    """The decoder would fill the rest of a tile with grey, and the tissue there would pass for glass."""
+    decode = page.decode
+
+    def checked(data: bytes | None, *args: Any, **kwargs: Any) -> Any:
+        if data and _JPEG_END not in data:
+            raise ValueError("a tile is cut short")
+        return decode(data, *args, **kwargs)
+
+    if page.compression == tifffile.COMPRESSION.JPEG:
+        page.decode = checked
 
 
 def _recorded_mpp(file: tifffile.TiffFile, series: tifffile.TiffPageSeries) -> tuple[float, float] | None:

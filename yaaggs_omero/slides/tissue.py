@@ -40,7 +40,7 @@ def find_tissue(slide: Slide) -> Tissue:
     glass = glass_colour(sample)
     # In bands, because optical densities take four times the room of the picture.
     bands = range(0, len(thumbnail), _BAND_ROWS)
-    stain = np.concatenate([stained(thumbnail[top : top + _BAND_ROWS], glass) for top in bands])
+    stain = np.concatenate([stained(thumbnail[top : top + _BAND_ROWS], glass, SURVEY_MPP) for top in bands])
     mask = _without_dust(stain)
     if not mask.any():
         raise no_tissue()

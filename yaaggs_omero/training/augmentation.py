@@ -20,7 +20,7 @@ def augmented(
 ) -> Pixels:
     side = round(len(pixels) * crop_share)
     top, left = rng.integers(len(pixels) - side + 1, size=2)
-    pixels = np.rot90(pixels[top : top + side, left : left + side][:, :: rng.choice([1, -1])], rng.integers(4))
+    pixels = np.rot90(pixels[top : top + side, left : left + side][:, :: rng.choice([1, -1])], int(rng.integers(4)))
     return _rescanned(_other_stain(pixels, rng), rng) if kind == "stain" else _jittered(pixels, rng)
 
 

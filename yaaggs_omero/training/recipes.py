@@ -7,6 +7,7 @@ from typing import Literal
 from yaaggs_omero.slides.patches import TYPICAL_STAIN, Patching
 
 _SMALL_COHORT = 2000  # slides
+_FEWEST_FOR_FOLDS = 100
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def default_recipe(slides: int, pretrained: bool) -> Recipe:
         GraderRecipe(
             Schedule(grader_epochs, grader_batch, "adamw", 2e-3, 0.05, patience=grader_epochs // 2),
             width=32 if small else 128,
-            members=5 if small else 1,
+            members=5 if small and slides >= _FEWEST_FOR_FOLDS else 1,
             dropout=0.3 if small else 0.1,
             dropped_patches=0.15,
             flips=True,

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from yaaggs_omero.model.card import id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import serialised
-from yaaggs_omero.model.runtime import encoder_for
+from yaaggs_omero.model.runtime import encoder_for, has_fast_bf16
 from yaaggs_omero.progress import track
 from yaaggs_omero.training.augmentation import augmented
 from yaaggs_omero.training.cache import cache_folder, digest
@@ -109,7 +109,9 @@ def _learn(
             for patch in example.patches.pixels([index])
         ]
         possible = [possible_classes(example.label, detector.head.out_features) for example, _ in chosen]
-        logits = detector.head(detector(torch.from_numpy(np.stack(pixels)).to(device)))
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device)):
+            features = detector(torch.from_numpy(np.stack(pixels)).to(device))
+        logits = detector.head(features.float())
         epochs.step(instance_loss(logits, torch.tensor(possible, device=device)), step / len(batches))
 
 

@@ -22,8 +22,6 @@ from yaaggs_omero.training.epochs import Epochs
 from yaaggs_omero.training.features import FeatureStore
 from yaaggs_omero.training.recipes import GraderRecipe
 
-_FEWEST_SLIDES_FOR_FOLDS = 100
-
 log = logging.getLogger(__name__)
 
 
@@ -32,7 +30,7 @@ def train_grader(
 ) -> tuple[nn.Module, list[tuple[float, float]]]:
     """One member of the ensemble at its best tuning QWK, and each epoch's training loss and tuning QWK."""
     train, tune = ([one for one in split if one.label.grade_group is not None] for split in (cohort.train, cohort.tune))
-    if recipe.members > 1 and len(train) >= _FEWEST_SLIDES_FOR_FOLDS:
+    if recipe.members > 1:
         train = [one for one in train if zlib.crc32(one.label.case_id.encode()) % recipe.members != member] or train
     torch.manual_seed(int(np.random.default_rng([seed, 2, member]).integers(2**62)))
     grader = Grader(detector.head.in_features, recipe.width, recipe.dropout).to(detector.mean.device)

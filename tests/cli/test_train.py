@@ -1,0 +1,32 @@
+import csv
+import json
+
+from tests.cli.running import run
+
+QUICK = ("--backbone", "test_resnet", "--no-pretrained", "--stage1-epochs", 1, "--stage2-epochs", 1)
+
+
+def test_a_model_folder_holds_no_slide_name_and_is_not_overwritten_unasked(tiny_labels, tmp_path):
+    command = ("train", "--labels", tiny_labels, "--out", tmp_path, *QUICK)
+    assert run(*command).exit_code == 0
+    stored = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    assert not any(b".tiff" in content or b"case-1" in content for content in stored.values())
+    assert json.loads(stored["model.json"])["training"]["train"]["slides_by_group"] == [5, 2, 0, 0, 2, 1]
+
+    again = run(*command, "--seed", 1)
+    assert (again.exit_code, "--overwrite" in again.stderr) == (2, True)
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == stored
+
+
+def test_an_unknown_backbone_is_one_message(tiny_labels, tmp_path):
+    outcome = run("train", "--labels", tiny_labels, "--out", tmp_path, "--backbone", "densenet7")
+    assert (outcome.exit_code, "no backbone called 'densenet7'" in outcome.stderr) == (1, True)
+
+
+def test_evaluate_grades_the_test_split_alone(tiny_labels, tiny_model, tmp_path):
+    assert run("evaluate", "--labels", tiny_labels, "--model", tiny_model, "--out", tmp_path).exit_code == 0
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert metrics["roc_auc"] == {"value": 1, "low": 1, "high": 1}
+    assert [sum(row) for row in metrics["confusion"]] == [2, 1, 0, 0, 0, 1]
+    with (tmp_path / "predictions.csv").open() as table:
+        assert [row["true_grade_group"] for row in csv.DictReader(table)] == ["0", "0", "1", "5"]

@@ -1,0 +1,56 @@
+// QuPath's own project, hierarchy and GeoJSON code, driven by the tests: one line of Groovy in, one line of JSON out.
+// It needs only qupath-core, so it stands in for the few functions that QuPath's script runner gives a script.
+
+import java.awt.image.BufferedImage
+import qupath.lib.images.servers.ImageServers
+import qupath.lib.io.GsonTools
+import qupath.lib.projects.ProjectIO
+import qupath.lib.projects.Projects
+
+def answers = System.out
+System.out = System.err
+def shell = new GroovyShell()
+def state = shell.context
+def scripts = [:]
+
+state.create = { String folder, String picture ->
+    def project = Projects.createProject(new File(folder), BufferedImage)
+    project.addImage(ImageServers.buildServer(picture).getBuilder()).setImageName('biopsy')
+    project.syncChanges()
+}
+
+// Open the project's image afresh, act on it and save it, so that every step also passes through QuPath's storage.
+state.withImage = { String folder, Closure action ->
+    def project = ProjectIO.loadProject(new File(folder, 'project.qpproj'), BufferedImage)
+    def entry = project.getImageList().first()
+    def imageData = entry.readImageData()
+    def answer = action(project, entry, imageData)
+    entry.saveImageData(imageData)
+    answer
+}
+
+state.runScript = { String path, project, entry, imageData ->
+    def script = scripts.computeIfAbsent(new File(path).text) { new GroovyShell().parse(it) }
+    def printed = new StringWriter()
+    script.binding = new Binding(
+        out: printed,
+        getProject: { project },
+        getProjectEntry: { entry },
+        getCurrentImageData: { imageData },
+        getQuPath: { null },
+    )
+    script.run()
+    printed.toString()
+}
+
+System.in.eachLine('UTF-8') { line ->
+    def answer
+    try {
+        answer = [value: shell.evaluate(line)]
+    } catch (Throwable error) {
+        error.printStackTrace()
+        answer = [error: error.toString()]
+    }
+    answers.write((GsonTools.getInstance().toJson(answer) + '\n').getBytes('UTF-8'))
+    answers.flush()
+}
