@@ -1,1 +1,1 @@
-"""Slide labels, and the tables that hold them."""
+"""From what a lab has written about its slides to a manifest: one label, case and split for each slide."""

@@ -1,0 +1,102 @@
+"""What one place says about one slide. Every source of labels speaks in these."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from yaaggs_omero.labels.parser import is_blank
+from yaaggs_omero.labels.readings import UNLABELLED, Problem, Reading, of_regions, together
+from yaaggs_omero.labels.settings import Field
+from yaaggs_omero.labels.vocabulary import LABEL_FIELDS, Vocabulary
+from yaaggs_omero.slides.references import Scan
+
+AfterPrediction = Literal["no", "maybe", "yes"]
+VERDICT = "verdict"  # the source that outranks all others
+
+_is_blank = functools.lru_cache(1000)(is_blank)
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    source: str  # table, omero, qupath or verdict
+    place: str  # where a person would look for the words, such as "labels.csv, line 12"
+    author: str = ""
+    after_prediction: AfterPrediction = "no"
+    file_name: str = ""  # of the table or project
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A slide can have many findings. Empty text means that this place does not say."""
+
+    scan: Scan
+    reachable: bool
+    origin: Origin
+    reading: Reading = UNLABELLED
+    written: str = ""
+    patient: str = ""
+    case: str = ""
+    dataset: str = ""
+    site: str = ""
+    split: str = ""
+
+
+class Columns:
+    """The keys of a table's header, or of one set of key-values, and what each holds."""
+
+    def __init__(self, keys: Sequence[str], vocabulary: Vocabulary) -> None:
+        self.keys = keys
+        self.places = vocabulary.places(keys)
+        self._vocabulary = vocabulary
+        self._labels = {field: places for field, places in self.places.items() if field in LABEL_FIELDS}
+        self._label_places = sorted(place for places in self._labels.values() for place in places)
+
+    @property
+    def has_label(self) -> bool:
+        return bool(self._labels)
+
+    def text(self, field: Field, cells: Sequence[str]) -> str:
+        """An id, exactly as written, from the best of its columns that has one."""
+        for place in self.places.get(field, ()):
+            text = cells[place].strip()
+            if text and (any(map(str.isdigit, text)) or not _is_blank(text)):
+                return text
+        return ""
+
+    def finding(self, scan: Scan, reachable: bool, origin: Origin, cells: Sequence[str]) -> Finding:
+        values = {field: [cells[place] for place in places] for field, places in self._labels.items()}
+        return Finding(
+            scan,
+            reachable,
+            origin,
+            self._vocabulary.read_values(values),
+            "; ".join(
+                f"{self.keys[at].strip()}: {cells[at].strip()}" for at in self._label_places if cells[at].strip()
+            ),
+            patient=self.text(Field.PATIENT, cells),
+            case=self.text(Field.CASE, cells),
+            site=self.text(Field.SITE, cells),
+            split=self.text(Field.SPLIT, cells),
+        )
+
+
+def from_key_values(
+    scan: Scan, reachable: bool, origin: Origin, pairs: Sequence[tuple[str, str]], vocabulary: Vocabulary
+) -> Finding:
+    """Keys may repeat. Our own are passed over."""
+    return Columns([key for key, _ in pairs], vocabulary).finding(scan, reachable, origin, [text for _, text in pairs])
+
+
+def from_tags(scan: Scan, reachable: bool, origin: Origin, tags: Iterable[str], vocabulary: Vocabulary) -> Finding:
+    said = {tag: vocabulary.read_name(tag) for tag in sorted(tags)}
+    written = [tag for tag, reading in said.items() if reading.problem != Problem.UNLABELLED]
+    return Finding(scan, reachable, origin, together(said.values()), "; ".join(written))
+
+
+def from_regions(
+    scan: Scan, reachable: bool, origin: Origin, classes: Iterable[str], vocabulary: Vocabulary
+) -> Finding:
+    said = {name: vocabulary.read_name(name) for name in sorted(classes)}
+    written = [name for name, reading in said.items() if reading.is_cancer]
+    return Finding(scan, reachable, origin, of_regions(said.values()), "; ".join(written))

@@ -1,0 +1,100 @@
+"""From a slide's name in a table to the slide."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.slides.folders import SLIDE_SUFFIXES, find_slides
+from yaaggs_omero.slides.references import OmeroImage, Scan, parse_reference
+
+_OMERO_IMAGE = re.compile(r"Image:([0-9]{1,18})", re.IGNORECASE)
+_SERIES = re.compile(r" \[[^\]]*\]$")  # OMERO adds it to the file's name
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+
+
+class Names:
+    """Scans by name, with or without their suffix, in any letter case."""
+
+    def __init__(self, scans: Iterable[Scan] = ()) -> None:
+        self._scans: dict[str, list[Scan]] = defaultdict(list)
+        for scan in scans:
+            self.add(scan.name, scan)
+
+    def add(self, name: str, scan: Scan) -> None:
+        forms = {name := _folded(name), name := _SERIES.sub("", name)}
+        stem, dot, suffix = name.rpartition(".")
+        if dot + suffix in SLIDE_SUFFIXES:
+            forms |= {stem, stem.removesuffix(".ome")}
+        for form in forms:
+            self._scans[form].append(scan)
+
+    def find(self, name: str, place: str) -> Scan | None:
+        """`place` is where the name was written. Two matches are an error, never a guess."""
+        matches = self._scans.get(_folded(name), [])
+        if len(matches) > 1:
+            matches = list({scan.reference: scan for scan in matches}.values())
+            matches = [scan for scan in matches if scan.name == name] or matches
+        if len(matches) > 1:
+            raise YaaggsError(
+                f"{place}: {name!r} could be {matches[0].reference} or {matches[1].reference}. "
+                "Write its suffix and folder, or its OMERO id as in Image:7."
+            )
+        return matches[0] if matches else None
+
+
+class SlideFinder:
+    """Looks among files, then among the slides that OMERO and QuPath gave.
+
+    Relative paths start from `folder`. With `search`, a bare name may be anywhere under it.
+    """
+
+    def __init__(self, folder: Path, search: bool, others: Names, omero_server: str | None) -> None:
+        self._folder, self._others, self._omero_server = folder.resolve(), others, omero_server
+        self._listings: dict[str, tuple[Path, Names]] = {}
+        self._anywhere, self._by_path = Names(), Names()
+        for file in find_slides(folder) if search else ():
+            scan = Scan(file, file.name)
+            self._anywhere.add(file.name, scan)
+            self._by_path.add(str(file).removeprefix(f"{self._folder}/"), scan)
+
+    def find(self, written: str, place: str) -> tuple[Scan, bool]:
+        """The scan, and whether it is a file that is there."""
+        if written.startswith("omero://") and isinstance(image := parse_reference(written), OmeroImage):
+            return Scan(image, f"Image:{image.image_id}"), False
+        if by_id := _OMERO_IMAGE.fullmatch(written):
+            if self._omero_server is None:
+                raise YaaggsError(f"{place}: {written} needs --config, with a file that has an [omero] table.")
+            return Scan(OmeroImage(self._omero_server, int(by_id[1])), written), False
+        if "\0" in written:
+            raise YaaggsError(f"{place}: the slide's name holds a NUL character. Save the table again.")
+
+        path = written.replace("\\", "/")
+        parent, slash, name = path.rpartition("/")
+        folder, listing = self._listing(parent + slash)
+        scan = listing.find(name, place)
+        if scan is None and not slash:
+            scan = self._anywhere.find(name, place)
+        elif scan is None and _ABSOLUTE.match(path):  # another machine's path may end as one under our folder does
+            tails = (path[match.end() :] for match in re.finditer("/", path))
+            scan = next(filter(None, (self._by_path.find(tail, place) for tail in tails)), None)
+        if scan is not None:
+            return scan, True
+        return self._others.find(written, place) or Scan(folder / name, name), False
+
+    def _listing(self, parent: str) -> tuple[Path, Names]:
+        """Each folder is listed once, which on a share is far quicker than asking for each file."""
+        if parent not in self._listings:
+            folder, names = Path(os.path.realpath(self._folder / parent)), Names()
+            if os.access(folder, os.R_OK) and folder.is_dir():
+                with os.scandir(folder) as entries:
+                    names = Names(Scan(folder / entry.name, entry.name) for entry in entries if entry.is_file())
+            self._listings[parent] = folder, names
+        return self._listings[parent]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

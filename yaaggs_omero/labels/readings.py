@@ -1,0 +1,86 @@
+"""What some words say about a slide, and what several such readings say together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from yaaggs_omero import grades
+
+
+class Problem(StrEnum):
+    """Why a slide is left out of the manifest."""
+
+    UNLABELLED = "unlabelled"
+    AMBIGUOUS = "ambiguous"
+    CONFLICT = "conflict"
+    NEITHER_CLASS = "neither_class"  # atypical, treated, another tumour and the like
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The grade groups that the words leave possible; or none, and the problem."""
+
+    groups: frozenset[int] = frozenset()
+    gleason_score: str | None = None  # as "3+4", when both patterns are known
+    problem: Problem | None = None
+    why: str = ""
+    only_if_alone: bool = False  # HGPIN is benign, but contradicts nothing
+
+    @property
+    def grade_group(self) -> int | None:
+        return min(self.groups) if len(self.groups) == 1 else None
+
+    @property
+    def is_cancer(self) -> bool:
+        return bool(self.groups) and grades.BENIGN not in self.groups
+
+
+UNLABELLED = Reading(problem=Problem.UNLABELLED, why="no label was found")
+BENIGN = Reading(frozenset({grades.BENIGN}))
+CANCER = Reading(frozenset(grades.GRADE_GROUPS) - BENIGN.groups)
+NEITHER = Reading(problem=Problem.NEITHER_CLASS, why="it is neither benign nor a cancer that can be graded")
+
+
+def ambiguous(why: str) -> Reading:
+    return Reading(problem=Problem.AMBIGUOUS, why=why)
+
+
+def conflict(why: str) -> Reading:
+    return Reading(problem=Problem.CONFLICT, why=why)
+
+
+def of_groups(*groups: int) -> Reading:
+    return Reading(frozenset(groups))
+
+
+def of_patterns(primary: int, secondary: int) -> Reading:
+    if primary == secondary == 0:
+        return BENIGN
+    if not (2 <= primary <= 5 and 2 <= secondary <= 5):
+        return ambiguous(f"{primary}+{secondary} is no Gleason score")
+    return Reading(frozenset({grades.group_of_score(primary, secondary)}), f"{primary}+{secondary}")
+
+
+def together(readings: Iterable[Reading]) -> Reading:
+    """What all of them allow. Their order never matters, and no reading outvotes another."""
+    said = [reading for reading in readings if reading.problem != Problem.UNLABELLED]
+    if len(said) <= 1:
+        return said[0] if said else UNLABELLED
+    for problem in (Problem.CONFLICT, Problem.AMBIGUOUS):
+        if spoilt := [reading for reading in said if reading.problem == problem]:
+            return min(spoilt, key=lambda reading: reading.why)
+    said = [reading for reading in said if not reading.only_if_alone] or said
+    if all(reading.problem for reading in said):
+        return NEITHER
+    groups = frozenset.intersection(*(reading.groups for reading in said))
+    scores = {reading.gleason_score for reading in said} - {None}
+    if not groups or len(scores) > 1:
+        return conflict("its labels disagree")
+    return replace(said[0], groups=groups, gleason_score=next(iter(scores), None))
+
+
+def of_regions(regions: Iterable[Reading]) -> Reading:
+    """A region is not a slide: a benign one says nothing of the rest, and differing scores give no one score."""
+    cancers = [region for region in regions if region.is_cancer]
+    agreed = together(cancers)
+    return CANCER if agreed.problem == Problem.CONFLICT else agreed

@@ -1,0 +1,92 @@
+"""A CSV, TSV or Excel file as rows of text."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+import charset_normalizer
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from yaaggs_omero.errors import YaaggsError
+
+LARGEST_TABLE_MB = 200  # a million rows have about 60
+SEPARATORS = ",;\t|"
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+Row = tuple[int, list[str]]  # its number as an editor shows it, and its cells
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # for messages
+    rows: list[Row]
+    merged: dict[tuple[int, int], str] = field(default_factory=dict)  # by row number and column: the text shown there
+
+
+def require_small_enough(size_bytes: int, name: str) -> None:
+    if size_bytes > LARGEST_TABLE_MB * 10**6:
+        raise YaaggsError(f"{name} is larger than {LARGEST_TABLE_MB} MB, the limit for a table. Split it.")
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(_WORKBOOK_SIGNATURES)
+
+
+def workbook_sheets(content: bytes, name: str) -> list[Sheet]:
+    """The sheets that Excel shows."""
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        return [
+            _sheet(book.get_sheet_by_name(title), f"{name}, sheet {title}" if len(shown) > 1 else name)
+            for title in shown
+        ]
+    except CalamineError as error:
+        raise YaaggsError(f"{name} cannot be read as a workbook ({error}). Save it again, with no password.") from error
+
+
+def text_of(content: bytes, name: str) -> str:
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if decoded is None:
+        raise YaaggsError(f"{name} is neither text nor a workbook. Save it as CSV UTF-8.")
+    return str(decoded)
+
+
+def first_rows(text: str, separator: str, count: int) -> list[Row]:
+    """Line by line, so that trying a wrong separator cannot fail."""
+    lines = islice(io.StringIO(text, newline=None), count)
+    return [(0, next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])) for line in lines]
+
+
+def text_sheet(text: str, separator: str, name: str) -> Sheet:
+    return Sheet(name, list(_text_rows(text, separator, name)))
+
+
+def _text_rows(text: str, separator: str, name: str) -> Iterator[Row]:
+    # Strict, or a stray quotation mark would swallow the rows after it.
+    lines = (line.rstrip(" \r\n") + "\n" for line in io.StringIO(text, newline=None))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise YaaggsError(f"{name}, line {line}: {error}. Check the quotation marks on that line.") from error
+
+
+def _sheet(sheet: CalamineSheet, name: str) -> Sheet:
+    cells = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    merged = {
+        (row + 1, left): cells[top][left]
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()
+        if top < len(cells) and left < len(cells[top])
+        for row in range(top, min(bottom + 1, len(cells)))
+    }
+    return Sheet(name, list(enumerate(cells, start=1)), merged)
+
+
+def _cell_text(cell: object) -> str:
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

@@ -1,0 +1,124 @@
+"""Find the header in a sheet, and the rows that say something about a slide."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.labels import sheets
+from yaaggs_omero.labels.findings import Columns
+from yaaggs_omero.labels.settings import Field
+from yaaggs_omero.labels.sheets import Row, Sheet
+from yaaggs_omero.labels.vocabulary import LABEL_FIELDS, Vocabulary, key_form
+
+_HEADER_WITHIN_ROWS = 50
+_SHARED_BY_MERGING = (Field.PATIENT, Field.CASE, Field.SITE, Field.SPLIT)  # never a label: a case's is not a slide's
+
+log = logging.getLogger(__name__)
+
+
+class NoLabelsError(YaaggsError):
+    """The table is about something else, or is one of our own predictions."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row names a slide, and has a cell for every column."""
+
+    name: str
+    columns: Columns
+    rows: list[Row]
+
+
+def read_tables(content: bytes, name: str, vocabulary: Vocabulary) -> list[Table]:
+    """The table in a text file, or those in a workbook's sheets."""
+    if sheets.is_workbook(content):
+        return tables_in(sheets.workbook_sheets(content, name), name, vocabulary)
+    text = sheets.text_of(content, name)
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = sheets.first_rows(text, separator, _HEADER_WITHIN_ROWS)
+        return max(((len(vocabulary.places(cells)), len(cells)) for _, cells in rows), default=(0, 0))
+
+    return tables_in([sheets.text_sheet(text, max(sheets.SEPARATORS, key=fit), name)], name, vocabulary)
+
+
+def tables_in(book: Sequence[Sheet], name: str, vocabulary: Vocabulary) -> list[Table]:
+    """Sheets without a slide column and a label column are passed over, but one must have both."""
+    headers = [(sheet, *_likeliest_header(sheet, vocabulary)) for sheet in book]
+    tables = [
+        _table(*header, vocabulary) for header in headers if Field.SLIDE in header[2].places and header[2].has_label
+    ]
+    if tables:
+        return tables
+    best = max((columns for _, _, columns in headers), key=lambda columns: len(columns.places), default=None)
+    if best is None or not any(best.keys):
+        raise NoLabelsError(f"{name} is empty.")
+    _require_named_columns(best, name, vocabulary)
+    lacking, field = ("slide", "slide") if Field.SLIDE not in best.places else ("label", "gleason_score")
+    raise NoLabelsError(
+        f"{name} has no {lacking} column that we know by name. Its columns are: {_listed(best.keys)}. "
+        f"Name the right one with --column {field}=NAME."
+    )
+
+
+def _likeliest_header(sheet: Sheet, vocabulary: Vocabulary) -> tuple[int, Columns]:
+    candidates = [Columns(cells, vocabulary) for _, cells in sheet.rows[:_HEADER_WITHIN_ROWS]]
+    return max(
+        enumerate(candidates),
+        key=lambda one: (len(one[1].places), sum(map(bool, one[1].keys))),
+        default=(0, Columns([], vocabulary)),
+    )
+
+
+def _table(sheet: Sheet, header_index: int, columns: Columns, vocabulary: Vocabulary) -> Table:
+    _require_named_columns(columns, sheet.name, vocabulary)
+    if "cancerprobability" in map(key_form, columns.keys) and not LABEL_FIELDS & set(vocabulary.columns):
+        raise NoLabelsError(
+            f"{sheet.name} holds predictions, which are never labels. If a person has added a column of their own "
+            "grades, name it with --column, as in --column gleason_score=NAME."
+        )
+    table = Table(sheet.name, columns, list(_rows(sheet, header_index, columns)))
+    _require_gleason_patterns(table)
+    return table
+
+
+def _rows(sheet: Sheet, header_index: int, columns: Columns) -> Iterator[Row]:
+    header, width = list(columns.keys), len(columns.keys)
+    shared = [place for field in _SHARED_BY_MERGING for place in columns.places.get(field, ()) if sheet.merged]
+    nameless = []
+    for line, cells in sheet.rows[header_index + 1 :]:
+        if len(cells) > width and any(cell.strip() for cell in cells[width:]):
+            raise YaaggsError(
+                f"{sheet.name}, line {line} has more cells than the header. "
+                "Put quotation marks round any text that holds the separator."
+            )
+        cells = cells[:width] + [""] * (width - len(cells))
+        for place in shared:
+            cells[place] = sheet.merged.get((line, place), cells[place])
+        if not columns.text(Field.SLIDE, cells):
+            nameless += [line] if any(cell.strip() for cell in cells) else []
+        elif cells != header:  # repeated on each printed page
+            yield line, cells
+    if nameless:
+        log.warning("%s: %d rows name no slide, the first on line %d.", sheet.name, len(nameless), nameless[0])
+
+
+def _require_named_columns(columns: Columns, name: str, vocabulary: Vocabulary) -> None:
+    for field, key in vocabulary.columns.items():
+        if field not in columns.places:
+            raise NoLabelsError(f"{name} has no column {key!r}. Its columns are: {_listed(columns.keys)}.")
+
+
+def _require_gleason_patterns(table: Table) -> None:
+    places = [place for field in (Field.PRIMARY, Field.SECONDARY) for place in table.columns.places.get(field, ())]
+    numbers = {cells[place].strip().removesuffix(".0") for _, cells in table.rows for place in places}
+    if numbers & {"1", "2"} and not numbers & {"4", "5"}:
+        raise YaaggsError(
+            f"{table.name} has patterns 1 or 2, and never 4 or 5. It seems to count classes from 0, so that its 3 is "
+            "not Gleason pattern 3. Write the patterns as 3, 4 and 5."
+        )
+
+
+def _listed(keys: Sequence[str]) -> str:
+    return ", ".join(key.strip()[:40] for key in keys[:30] if key.strip())

@@ -1,0 +1,106 @@
+"""The keys and words that we understand: the usual ones, and a lab's own."""
+
+import functools
+import re
+from collections.abc import Mapping, Sequence
+
+from yaaggs_omero.labels.parser import NOT_UNDERSTOOD, Scale, plain, read_label, read_patterns
+from yaaggs_omero.labels.readings import UNLABELLED, Problem, Reading, together
+from yaaggs_omero.labels.settings import Field, LabelSettings
+
+PREDICTION_PREFIX = "yaaggs"  # of every key, tag and class that we write, wherever people copy it
+
+_SCALES = {
+    Field.GLEASON_SCORE: Scale.GLEASON_SCORE,
+    Field.GRADE_GROUP: Scale.GRADE_GROUP,
+    Field.CANCER: Scale.CANCER,
+    Field.LABEL: Scale.UNKNOWN,
+}
+PATTERN_FIELDS = (Field.PRIMARY, Field.SECONDARY, Field.TERTIARY)
+LABEL_FIELDS = frozenset((*_SCALES, *PATTERN_FIELDS))
+
+# Where several columns name the slide, patient or case, the earliest here counts.
+USUAL_KEYS = {
+    Field.SLIDE: "slide, slide path, file path, path, file, file name, slide file, image file, slide name, image name, "
+    "image, wsi, slide id, image id, wsi id, scan, name",
+    Field.PATIENT: "patient, patient id, patient number, patient no, pid, mrn, subject, subject id",
+    Field.CASE: "case, case id, case number, case no, accession, accession number, accession no",
+    Field.SITE: "site, hospital, centre, center, institution, data provider",
+    Field.SPLIT: "split, set, subset, partition",
+    Field.AUTHOR: "author, pathologist, reviewer, labelled by, graded by",
+    Field.GLEASON_SCORE: "gleason, gleason score, gleason sum, gleason grade, gleason total, total gleason score, gs",
+    Field.GRADE_GROUP: "grade group, isup, isup grade, isup group, isup grade group, who isup grade group, isup gg, "
+    "gleason grade group, gleason group, gg, ggg",
+    **{
+        field: f"{field}, {field} pattern, {field} grade, gleason {field}, {field} gleason, gleason {field} pattern, "
+        f"{field} gleason pattern, {field} gleason grade, gleason pattern {field}"
+        for field in PATTERN_FIELDS
+    },
+    Field.CANCER: "cancer, is cancer, malignant, tumour, tumor",
+    Field.LABEL: "label, diagnosis, grade",
+}
+
+Values = Mapping[Field, Sequence[str]]
+
+
+def key_form(key: str) -> str:
+    """`Gleason score`, `gleason_score` and `GleasonScore:` are one key. `Cancer (%)` is not `Cancer`."""
+    return re.sub(r"[^\w%]+", "", plain(key))
+
+
+def is_prediction(text: str) -> bool:
+    return key_form(text[:40]).startswith(PREDICTION_PREFIX)
+
+
+class Vocabulary:
+    """`columns` names a field's one column or key. Once a label's is named, no other is taken for a label."""
+
+    def __init__(self, settings: LabelSettings | None = None, columns: Mapping[Field, str] | None = None) -> None:
+        settings, self.columns = settings or LabelSettings(), dict(columns or {})
+        replaced = set(self.columns) | (LABEL_FIELDS if LABEL_FIELDS & set(self.columns) else set())
+        known = [(field, key) for field, keys in settings.keys.items() for key in keys]
+        known += [(field, key) for field, keys in USUAL_KEYS.items() for key in keys.split(", ")]
+        self._keys: dict[str, tuple[Field, int]] = {}
+        for rank, (field, key) in enumerate([*self.columns.items(), *(one for one in known if one[0] not in replaced)]):
+            self._keys.setdefault(key_form(key), (field, rank))
+        self._words = {plain(word): meaning for word, meaning in settings.words.items()}
+        # A large table repeats a few dozen labels.
+        self._read = functools.lru_cache(10_000)(self._read_text)
+        self._read_patterns = functools.lru_cache(1000)(read_patterns)
+
+    def places(self, keys: Sequence[str]) -> dict[Field, list[int]]:
+        """For each field, the positions of the keys that hold it, the best name first."""
+        ranked = sorted(
+            (known[1], position, known[0])
+            for position, key in enumerate(keys)
+            if not is_prediction(key) and (known := self._keys.get(key_form(key)))
+        )
+        places: dict[Field, list[int]] = {}
+        for _, position, field in ranked:
+            places.setdefault(field, []).append(position)
+        return places
+
+    def read_values(self, values: Values) -> Reading:
+        """The label in one row of a table, or in one set of key-values."""
+        said = [self._read(text, scale) for field, scale in _SCALES.items() for text in values.get(field, ())]
+        if Field.PRIMARY in values or Field.SECONDARY in values:
+            firsts, seconds, thirds = (values.get(field) or [""] for field in PATTERN_FIELDS)
+            said += [self._read_patterns(first, second, thirds[0]) for first in firsts for second in seconds]
+        if Field.LABEL in values and any(reading.is_cancer and reading.grade_group for reading in said):
+            # Beside a clear grade, a diagnosis in free text adds nothing. Beside "benign", it might be a cancer.
+            for text in values[Field.LABEL]:
+                if self._read(text, Scale.UNKNOWN) == NOT_UNDERSTOOD:
+                    said.remove(NOT_UNDERSTOOD)
+        return together(said)
+
+    def read_name(self, text: str) -> Reading:
+        """The label in a tag or a class. Most are about something else, and say nothing."""
+        reading = self._read(text, Scale.UNKNOWN)
+        tries_to_grade = re.search(r"\b(?:gleason|isup|grade group|gg|gs) ?\d|\d ?\+ ?\d", plain(text))
+        return UNLABELLED if reading.problem == Problem.AMBIGUOUS and not tries_to_grade else reading
+
+    def _read_text(self, text: str, scale: Scale) -> Reading:
+        if is_prediction(text):
+            return UNLABELLED
+        meaning = self._words.get(plain(text))
+        return read_label(text, scale) if meaning is None else read_label(meaning)
