@@ -176,6 +176,10 @@ class StandIn:
     def advance_clock(self, by):
         self._database.clock_ahead += by
 
+    def stop_tables(self):
+        """Take down the Tables service alone."""
+        self._database.tables_are_up = False
+
     def fail(self, operation, error=omero.InternalException, *, skip=0, committed=False):
         """Fail one call, after `skip` good ones. If `committed`, it takes effect and only its reply is lost.
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import omero.all
 from omero.rtypes import rdouble, rstring, unwrap
 
+CLIENT_NAMESPACE = omero.constants.metadata.NSCLIENTMAPANNOTATION  # where OMERO.web puts a person's key-values
 QUERIES = {
     "pixels": "select p from Pixels p where p.image.id = :id",
     "rois": "select r from Roi r left outer join fetch r.shapes where r.image.id = :id",
@@ -71,16 +72,51 @@ class Client:
     def look_at(self, image_id):
         annotations = [link.child for link in self.find("links", image_id)]
         files = [each.file for each in annotations if isinstance(each, omero.model.FileAnnotation)]
+        files = [file for file in files if unwrap(file.mimetype) != "OMERO.tables"]
         contents = [(file.name.val, self._download(file)) for file in files]
         return ImageView(annotations, self.find("rois", image_id), contents)
 
     def annotate(self, target, annotation):
-        """Put a new or an existing annotation on an image, given by its id, or on any other object."""
-        parent = omero.model.ImageI(target, False) if isinstance(target, int) else target.proxy()
+        """Put a new or an existing annotation on an image given by its id, on `"Dataset:3"`, or on any object."""
+        if isinstance(target, int | str):
+            kind, _, target_id = str(target).rpartition(":")
+            target = getattr(omero.model, f"{kind or 'Image'}I")(int(target_id), False)
+        parent = target.proxy()
         kind = "Annotation" if isinstance(parent, omero.model.Annotation) else type(parent).__name__.removesuffix("I")
         link = getattr(omero.model, f"{kind}AnnotationLinkI")()
         link.link(parent, annotation if annotation.id is None else annotation.proxy())
         return self.save(link)
+
+    def add_key_values(self, target, pairs, namespace=CLIENT_NAMESPACE):
+        """`pairs` is a dict, or a list in which keys can repeat. Like those below, this returns the annotation."""
+        annotation = omero.model.MapAnnotationI()
+        pairs = pairs.items() if isinstance(pairs, dict) else pairs
+        annotation.setMapValue([omero.model.NamedValue(key, text) for key, text in pairs])
+        return self._add(target, annotation, namespace)
+
+    def add_tag(self, target, text, namespace=None):
+        tag = omero.model.TagAnnotationI()
+        tag.textValue = rstring(text)
+        return self._add(target, tag, namespace)
+
+    def attach(self, target, name, content, namespace=None):
+        """`content` is text or bytes."""
+        content = content.encode() if isinstance(content, str) else content
+        file = omero.model.OriginalFileI()
+        file.name, file.path = rstring(name), rstring("/")
+        with closing(self.factory.createRawFileStore()) as store:
+            store.setFileId(self.save(file).id.val)
+            store.write(content, 0, len(content))
+            return self._attach(target, store.save(), namespace)
+
+    def add_table(self, target, columns, name="bulk_annotations"):
+        """An OMERO.table from lists by name. The type follows the first value, and `Image` is an `ImageColumn`."""
+        columns = [_column(key, values) for key, values in columns.items()]
+        with closing(self.factory.sharedResources().newTable(1, name)) as table:
+            table.initialize(columns)
+            table.addData(columns)
+            file = table.getOriginalFile()
+        return self._attach(target, file, omero.constants.namespaces.NSBULKANNOTATIONS)
 
     def create_image(self, name, shape, mpp):
         """An image without a file, whose pixels are yet to be written."""
@@ -107,7 +143,27 @@ class Client:
         roi.addShape(point)
         return self.save(roi)
 
+    def _add(self, target, annotation, namespace):
+        annotation.ns = None if namespace is None else rstring(namespace)
+        saved = self.save(annotation)
+        self.annotate(target, saved)
+        return saved
+
+    def _attach(self, target, file, namespace):
+        annotation = omero.model.FileAnnotationI()
+        annotation.file = file.proxy()
+        return self._add(target, annotation, namespace)
+
     def _download(self, file):
         with closing(self.factory.createRawFileStore()) as store:
             store.setFileId(file.id.val, self._everywhere)
             return store.read(0, file.size.val, self._everywhere)
+
+
+def _column(name, values):
+    if isinstance(values[0], str):
+        return omero.grid.StringColumn(name, "", max(len(value.encode()) for value in values) + 1, values)
+    kind = (
+        name if name in ("Image", "Dataset", "Roi") else {bool: "Bool", int: "Long", float: "Double"}[type(values[0])]
+    )
+    return getattr(omero.grid, f"{kind}Column")(name, "", values)

@@ -18,6 +18,7 @@ COLLECTIONS = {
     ("UploadJob", "originalFileLinks"): ("JobOriginalFileLink", "parent"),
     ("Roi", "shapes"): ("Shape", "roi"),
 }
+DETAILS = {"owner": "owner", "group": "group", "creationEvent": "created", "updateEvent": "updated"}  # in a `Row`
 
 
 def fault(kind, message):
@@ -90,7 +91,8 @@ class Database:
     def __init__(self):
         self.lock = threading.RLock()
         self.users = {}
-        self.contents = {}  # the bytes of each OriginalFile, and the pyramid of each Pixels, by row
+        self.contents = {}  # the bytes or columns of each OriginalFile, and the pyramid of each Pixels, by row
+        self.tables_are_up = True
         self.clock_ahead = timedelta()
         self._tables = defaultdict(dict)
         self._ids = itertools.count(1)  # shared by all kinds, so that an id of the wrong kind finds nothing

@@ -12,14 +12,14 @@ from omero.rtypes import rbool, rlong, rmap, unwrap
 
 from tests.standin import objects
 from tests.standin.client import QUERIES
-from tests.standin.database import COLLECTIONS, fault
+from tests.standin.database import COLLECTIONS, DETAILS, fault
 from yaaggs_omero.omero import queries
 
 _SELECT = re.compile(
     r"select (?P<columns>.+?) from (?P<kind>\w+) (?P<alias>\w+)(?P<joins>.*?)"
     r" where (?P<where>.+?)(?: order by (?P<order>[\w.]+))?"
 )
-_JOIN = re.compile(r" (left outer )?join (fetch )?(\w+)\.(\w+)(?: (?!left |join )(\w+))?")
+_JOIN = re.compile(r" (left outer )?join (fetch )?(\w+)\.((?:details\.)?\w+)(?: (?!left |join )(\w+))?")
 _COMPARISONS = {
     "=": operator.eq,
     ">": operator.gt,
@@ -27,7 +27,6 @@ _COMPARISONS = {
     "in": lambda value, allowed: value in allowed,
     "like": lambda value, pattern: fnmatch.fnmatchcase(value, pattern.replace("%", "*")),
 }
-_DETAILS = {"owner": "owner", "group": "group", "creationEvent": "created", "updateEvent": "updated"}
 
 
 def _known():
@@ -70,6 +69,7 @@ class Search:
         self._limit = parameters.theFilter and unwrap(parameters.theFilter.limit)
         if set(re.findall(r":(\w+)", text)) != set(self._arguments) or [] in self._arguments.values():
             raise fault(omero.QueryException, "The parameters do not fit the query")
+        self._arguments |= {name: set(value) for name, value in self._arguments.items() if isinstance(value, list)}
 
     def rows(self):
         with self._database.lock:
@@ -89,8 +89,10 @@ class Search:
 
     def _matches(self, query, outer):
         rows = self._database.rows(query.kind)
+        # Only for speed: what can be tested before the joins is.
+        early = [each for each in query.conditions if re.fullmatch(rf"{query.alias}\.[\w.]+ \S+ \(?:\w+\)?", each)]
         for row in rows if query.is_ordered else reversed(rows):  # no order is promised unless one is asked for
-            if self._caller.sees(row):
+            if all(self._holds(each, {query.alias: row}) for each in early) and self._caller.sees(row):
                 for match in self._joined({**outer, query.alias: row}, query.joins):
                     if all(self._holds(condition, match) for condition in query.conditions):
                         yield match
@@ -102,7 +104,7 @@ class Search:
         (outer, _, holder, name, alias), *rest = joins
         row = match[holder]
         collection = COLLECTIONS.get((row.kind, name))
-        found = row.pointed_at_by(*collection) if collection else [_property(row, name)]
+        found = row.pointed_at_by(*collection) if collection else [_follow(f"{holder}.{name}", match)]
         found = [each for each in found if each is not None and self._caller.sees(each)]
         for each in found or ([None] if outer else []):
             yield from self._joined({**match, alias: each}, rest)
@@ -139,7 +141,7 @@ def _follow(path, match):
     for name in steps:
         if value is None:
             return None
-        value = getattr(value, _DETAILS[next(steps)]) if name == "details" else _property(value, name)
+        value = getattr(value, DETAILS[next(steps)]) if name == "details" else _property(value, name)
     return value
 
 

@@ -1,13 +1,16 @@
 """Between omero-py's objects and the stand-in's rows: loading and saving."""
 
+import functools
+
 import omero.all
 from omero.rtypes import unwrap
 
-from tests.standin.database import Row, fault
+from tests.standin.database import DETAILS, Row, fault
 
 _ENUMERATIONS = ("ChecksumAlgorithm", "PixelsType")
 
 
+@functools.cache
 def properties(kind):
     """What OMERO's own model says that this class has."""
     return getattr(omero.model, f"{kind}I")._field_info._asdict()
@@ -22,9 +25,8 @@ def load(row, fetched):
             setattr(item, f"_{name}", _reference(value, fetched.get(name)) if isinstance(value, Row) else value)
     if "shapes" in fetched:
         item._shapesSeq, item._shapesLoaded = [load(shape, {}) for shape in row.pointed_at_by("Shape", "roi")], True
-    details = item.details
-    details.owner, details.group = _reference(row.owner), _reference(row.group)
-    details.creationEvent, details.updateEvent = _reference(row.created), _reference(row.updated)
+    for name, attribute in DETAILS.items() if "details" in properties(row.kind) else ():
+        setattr(item.details, name, _reference(getattr(row, attribute), fetched.get(f"details.{name}")))
     return item
 
 

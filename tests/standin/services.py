@@ -2,6 +2,7 @@
 
 # ruff: noqa: N802
 
+import copy
 import functools
 import hashlib
 import threading
@@ -147,6 +148,9 @@ class RawFileStore(Stateful):
         self._file = self._row("OriginalFile", file_id, caller)
         self._content = self._database.contents.setdefault(self._file, bytearray())
 
+    def size(self, caller):
+        return len(self._content)
+
     def read(self, start, length, caller):
         return bytes(self._content[start : start + length]).ljust(length, b"\0")
 
@@ -160,6 +164,61 @@ class RawFileStore(Stateful):
         self._database.assign(self._file, {"size": rlong(len(self._content)), "hash": digest})
         self._database.touch(self._file)
         return objects.load(self._file, {})
+
+
+class SharedResources(Service):
+    interface = omero.grid.SharedResources
+
+    def newTable(self, repository_id, path, caller):
+        names = {"name": rstring(path), "path": rstring(path), "mimetype": rstring("OMERO.tables")}
+        file = self._database.insert("OriginalFile", caller.user.row, caller.group, **names)
+        self._database.contents[file] = []
+        return self.openTable(objects.load(file, {}), caller)
+
+    def openTable(self, file, caller):
+        """With no Tables service to ask, the real one answers with nothing."""
+        table = Table(self._session, file.id.val, caller)
+        return self._session.offer(table) if self._database.tables_are_up else None
+
+
+class Table(Stateful):
+    interface = omero.grid.Table
+
+    def __init__(self, session, file_id, caller):
+        super().__init__(session)
+        self._file = self._row("OriginalFile", file_id, caller)
+        self._columns = self._database.contents.get(self._file)
+        if not isinstance(self._columns, list):
+            raise fault(omero.ValidationException, "HDFStorage initialized with bad path")
+
+    def getOriginalFile(self, caller):
+        return objects.load(self._file, {})
+
+    def initialize(self, columns, caller):
+        self._columns[:] = [_with_values(column, []) for column in columns]
+
+    def addData(self, columns, caller):
+        for stored, column in zip(self._columns, columns, strict=True):
+            stored.values += column.values
+        self._database.touch(self._file)
+
+    def getHeaders(self, caller):
+        return [_with_values(column, []) for column in self._columns]
+
+    def getNumberOfRows(self, caller):
+        return len(self._columns[0].values)
+
+    def read(self, places, start, stop, caller):
+        if not all(0 <= place < len(self._columns) for place in places) or stop > self.getNumberOfRows(caller):
+            raise fault(omero.ApiUsageException, "Column or row overflow")
+        wanted = [self._columns[place] for place in places]
+        return omero.grid.Data(columns=[_with_values(each, each.values[start : stop or None]) for each in wanted])
+
+
+def _with_values(column, values):
+    column = copy.copy(column)
+    column.values = values
+    return column
 
 
 class Handle(Stateful):
@@ -219,6 +278,9 @@ class ServiceFactory(Service):
 
     def getTypesService(self, caller):
         return self._session.offer(Types(self._session))
+
+    def sharedResources(self, caller):
+        return self._session.offer(SharedResources(self._session))
 
     def createRawPixelsStore(self, caller):
         return self._session.offer(RawPixelsStore(self._session))

@@ -21,6 +21,7 @@ Argument = int | str | datetime | Sequence[int]
 
 ALL_GROUPS = -1
 UPLOAD_BLOCK_BYTES = 1 << 20
+DOWNLOAD_BLOCK_BYTES = 4 << 20
 
 # omero-py logs session keys and the arguments of failed calls.
 logging.getLogger("omero").addHandler(logging.NullHandler())
@@ -92,6 +93,20 @@ class Connection:
                 store.write(block, start, len(block), context)
             store.save(context)
         return saved.proxy()
+
+    def download(self, file_id: int, group_id: int, most_bytes: int) -> bytes:
+        """An `OriginalFile`, or the start of a longer one."""
+        context = self.context(group_id)
+        with closing(self._factory.createRawFileStore()) as store:
+            store.setFileId(file_id, context)
+            size = min(store.size(context), most_bytes)  # a read past the end would be padded with zeros
+            starts = range(0, size, DOWNLOAD_BLOCK_BYTES)
+            return b"".join(store.read(start, min(DOWNLOAD_BLOCK_BYTES, size - start), context) for start in starts)
+
+    def open_table(self, file_id: int, group_id: int) -> Any | None:
+        """An OMERO.table, which the caller must close; None if no Tables service offers it."""
+        file = omero.model.OriginalFileI(file_id, False)
+        return self._factory.sharedResources().openTable(file, self.context(group_id))
 
     def new_pixels_store(self) -> Any:
         """A `RawPixelsStore` for the caller alone, who must close it."""

@@ -2,9 +2,10 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple, cast
 
 from yaaggs_omero.errors import NotGradableError, YaaggsError
 from yaaggs_omero.omero import images, queries
@@ -15,6 +16,16 @@ from yaaggs_omero.slides.references import OmeroImage, Scan
 log = logging.getLogger(__name__)
 
 _TARGET = re.compile(r"(Image|Dataset|Project|Group):([0-9]{1,18})", re.IGNORECASE)
+
+
+class Node(NamedTuple):
+    """An image, or something that holds images."""
+
+    kind: str
+    id: int
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.id}"
 
 
 class OmeroSource:
@@ -37,7 +48,7 @@ class OmeroSource:
             self._warn_of_unseen_scope()
         seen = set()
         for kind, ids in self._scope.items():
-            for scan in _scans_in(self._server, kind, ids, self._since):
+            for scan in scans_in(self._server, kind, ids, self._since):
                 if scan.reference not in seen:
                     seen.add(scan.reference)
                     yield scan
@@ -64,25 +75,57 @@ class OmeroSource:
 
 def scans_of(server: Server, target: str) -> list[Scan]:
     """The scans in `Image:7`, `Dataset:3`, `Project:12` or `Group:4`."""
-    match = _TARGET.fullmatch(target)
-    if not match:
-        raise YaaggsError(f"{target} is not an OMERO object. Write Image:7, Dataset:3, Project:12 or Group:4.")
-    kind, target_id = match[1].capitalize(), int(match[2])
+    kind, target_id = _parse(target)
     if kind == "Image":  # even a label picture: whoever asks for one by its id is told why it has no grade
         if found := server.call(partial(images.page_of_images, kind=kind, ids=[target_id])):
             return [_scan(server, found[0])]
     elif not server.call(partial(_unseen, kind=kind, ids=[target_id])):
-        return list(_scans_in(server, kind, [target_id], None))
+        return list(scans_in(server, kind, [target_id]))
     raise YaaggsError(_not_found(server, kind, target_id))
 
 
-def _scans_in(server: Server, kind: str, ids: Sequence[int], since: datetime | None) -> Iterator[Scan]:
+def scans_of_all(server: Server, targets: Sequence[str]) -> list[Scan]:
+    """The scans in all the targets, each once. A label picture is left out even if it is named by its id."""
+    nodes = [_parse(target) for target in targets]
+    scans: dict[Scan, None] = {}
+    for kind in dict.fromkeys(node.kind for node in nodes):
+        ids = [node.id for node in nodes if node.kind == kind]
+        for batch in images.batches(ids):
+            if unseen := server.call(partial(_unseen, kind=kind, ids=batch)):
+                raise YaaggsError(_not_found(server, kind, unseen[0]))
+        scans |= dict.fromkeys(scans_in(server, kind, ids))
+    return list(scans)
+
+
+def find_scans(server: Server, image_ids: Collection[int]) -> list[Scan]:
+    """Those of the images that we can see, and that are not label or macro pictures."""
+    return list(scans_in(server, "Image", image_ids))
+
+
+def scans_in(server: Server, kind: str, ids: Collection[int], since: datetime | None = None) -> Iterator[Scan]:
+    """One that lies in several of them may come more than once."""
+    for batch in images.batches(ids):
+        yield from _pages(server, kind, batch, since)
+
+
+def image_id_of(scan: Scan) -> int:
+    return cast(OmeroImage, scan.reference).image_id
+
+
+def _parse(target: str) -> Node:
+    match = _TARGET.fullmatch(target)
+    if not match:
+        raise YaaggsError(f"{target} is not an OMERO object. Write Image:7, Dataset:3, Project:12 or Group:4.")
+    return Node(match[1].capitalize(), int(match[2]))
+
+
+def _pages(server: Server, kind: str, ids: Sequence[int], since: datetime | None) -> Iterator[Scan]:
     after_id = -1
     while True:
         page = server.call(partial(images.page_of_images, kind=kind, ids=ids, after_id=after_id, since=since))
         left_out = server.call(partial(images.side_pictures, images=page))
         yield from (_scan(server, image) for image in dict.fromkeys(page) if image.id not in left_out)
-        if len(page) < images.PAGE_ROWS:
+        if len(page) < images.PAGE_ROWS or kind == "Image":  # a batch of images fits one page
             return
         after_id = page[-1].id
 

@@ -1,7 +1,7 @@
 """What the database says about images. Nothing here touches their pixels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -39,6 +39,12 @@ class ImageRecord:
     def awaits_pixels(self) -> bool:
         """Whether a client has yet to write them. An imported scan's hash stays pending for good, and says nothing."""
         return self.fileset_id is None and self.sha1.startswith("Pending")
+
+
+def batches(ids: Iterable[int]) -> list[list[int]]:
+    """As many ids as one query is given. No batch is empty, since HQL cannot bind an empty list."""
+    ordered = sorted(set(ids))
+    return [ordered[start : start + PAGE_ROWS] for start in range(0, len(ordered), PAGE_ROWS)]
 
 
 def page_of_images(

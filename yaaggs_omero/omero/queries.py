@@ -20,7 +20,7 @@ IMAGES_IN = {
 IMAGE_PERMISSIONS = "select new map(i.id as id, i as image_details_permissions) from Image i where i.id = :id"
 
 # After the gateway's `getObjects`.
-VISIBLE = {kind: f"select o.id from {kind} o where o.id in (:ids)" for kind in ("Dataset", "Project")}
+VISIBLE = {kind: f"select o.id from {kind} o where o.id in (:ids)" for kind in ("Image", "Dataset", "Project")}
 PIXELS = "select p from Pixels p join fetch p.pixelsType where p.image.id in (:ids)"
 ROIS = """
     select r from Roi r left outer join fetch r.shapes
@@ -32,6 +32,9 @@ TAGS = """
 
 # After the gateway's `getImportedImageFilePaths`.
 FILE_NAMES = "select f.name from FilesetEntry e join e.originalFile f where e.fileset.id = :id"
+
+# After the gateway's `updateEventDate`, as one query.
+FILE_UPDATED = "select f.details.updateEvent.time from OriginalFile f where f.id = :id"
 
 # After `omero fs importtime`.
 IMPORT_LOG = """
@@ -46,6 +49,18 @@ IMPORT_LOG_UPDATES = """
 ANNOTATION_LINKS = """
     select l from ImageAnnotationLink l join fetch l.child a left outer join fetch a.file
     where l.parent.id = :id and l.details.owner.id = :owner and a.ns = :ns"""
+
+NOTES_ON = {
+    kind: f"""
+    select l from {kind}AnnotationLink l join fetch l.details.owner join fetch l.details.creationEvent
+    join fetch l.child a join fetch a.details.updateEvent left outer join fetch a.file where l.parent.id in (:ids)"""
+    for kind in ("Image", "Dataset", "Project")
+}
+
+# After OMERO.web's `marshal_lineage`.
+LINEAGE = """
+    select new map(i.id as id, d.id as datasetId, d.name as datasetName, pl.parent.id as projectId)
+    from Image i join i.datasetLinks dl join dl.parent d left outer join d.projectLinks pl where i.id in (:ids)"""
 
 # After the gateway's `listOrphanedAnnotations`.
 ORPHANED_FILES = """

@@ -1,0 +1,146 @@
+"""What people have said about scans in OMERO: in key-values, in tags, and in attached tables."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from yaaggs_omero.errors import UnavailableError, YaaggsError
+from yaaggs_omero.labels.findings import AfterPrediction, Finding, Origin, from_key_values, from_tags
+from yaaggs_omero.labels.readings import of_regions
+from yaaggs_omero.labels.tables import Table
+from yaaggs_omero.labels.vocabulary import Vocabulary
+from yaaggs_omero.omero import attachments, queries
+from yaaggs_omero.omero.connection import Connection
+from yaaggs_omero.omero.discovery import Node, find_scans, image_id_of, scans_in, scans_of_all
+from yaaggs_omero.omero.lineage import lineages_of
+from yaaggs_omero.omero.notes import Attachment, Note, after_prediction, notes_on
+from yaaggs_omero.omero.rows import RowMatcher, is_about_regions
+from yaaggs_omero.omero.session import Server
+from yaaggs_omero.slides.references import Scan
+
+__all__ = ["find_scans", "harvest_omero"]
+
+SOURCE = "omero"
+
+log = logging.getLogger(__name__)
+
+
+def harvest_omero(server: Server, targets: Sequence[str], vocabulary: Vocabulary) -> list[Finding]:
+    """At least one finding for every scan in targets such as `Project:12`, `Dataset:3`, `Image:7` or `Group:4`."""
+    return list(_Harvest(server, scans_of_all(server, targets), vocabulary).findings())
+
+
+class _Harvest:
+    def __init__(self, server: Server, scans: Sequence[Scan], vocabulary: Vocabulary) -> None:
+        self._server, self._vocabulary = server, vocabulary
+        self._scans = {image_id_of(scan): scan for scan in scans}
+        self._lineages = lineages_of(server, self._scans)
+        self._under: dict[Node, list[int]] = defaultdict(list)  # only the images being harvested
+        for image_id, lineage in self._lineages.items():
+            for node in (Node("Image", image_id), *lineage.datasets, *lineage.projects):
+                self._under[node].append(image_id)
+        self._notes = notes_on(server, sorted(self._under))
+
+    def findings(self) -> Iterator[Finding]:
+        for image_id, scan in self._scans.items():
+            yield from self._from_datasets(image_id, scan)
+            yield from self._from_image(Node("Image", image_id), scan)
+        links: dict[Attachment, list[Note]] = defaultdict(list)
+        for notes in self._notes.values():
+            for note in notes:
+                if note.attachment and attachments.is_table(note.attachment):
+                    links[note.attachment].append(note)
+        for attachment, notes in links.items():
+            try:
+                yield from self._from_attachment(attachment, notes)
+            except YaaggsError as error:
+                kind = UnavailableError if isinstance(error, UnavailableError) else YaaggsError
+                raise kind(
+                    f"Attachment {attachment.id} on {notes[0].on} may hold labels, but cannot be used. {error} "
+                    "If it holds none, remove it from there."
+                ) from None
+
+    def _from_datasets(self, image_id: int, scan: Scan) -> Iterator[Finding]:
+        """Whose scan it is, but never its label: most cores of a cancer case are benign."""
+        datasets = sorted(self._lineages[image_id].datasets)
+        for name in [str(dataset) for dataset in datasets] or [""]:
+            yield Finding(scan, True, Origin(SOURCE, f"Image:{image_id}"), dataset=name)
+        for dataset in datasets:
+            for note in self._notes[dataset]:
+                origin = Origin(SOURCE, f"{dataset} key-values", note.author)
+                said = from_key_values(scan, True, origin, note.pairs, self._vocabulary)
+                if said.patient or said.case or said.site:
+                    yield Finding(scan, True, origin, patient=said.patient, case=said.case, site=said.site)
+
+    def _from_image(self, image: Node, scan: Scan) -> Iterator[Finding]:
+        tags: dict[Origin, list[str]] = defaultdict(list)
+        for note in self._notes[image]:
+            after = after_prediction(note.made_ms, self._notes[image])
+            if note.pairs:
+                origin = Origin(SOURCE, f"{image} key-values", note.author, after)
+                yield from_key_values(scan, True, origin, note.pairs, self._vocabulary)
+            elif note.tag:
+                tags[Origin(SOURCE, f"{image} tags", note.author, after)].append(note.tag)
+        for origin, texts in tags.items():
+            yield from_tags(scan, True, origin, texts, self._vocabulary)
+
+    def _from_attachment(self, attachment: Attachment, links: Sequence[Note]) -> Iterator[Finding]:
+        """One attachment can hang on many objects. It is read once, and its rows are sought under all of them."""
+        tables = attachments.label_tables(self._server, attachment, self._vocabulary)
+        if not tables:
+            return
+        query = partial(Connection.column, query=queries.FILE_UPDATED, id=attachment.file_id)
+        edited_ms = max(self._server.call(query), default=0)
+        newest_first = sorted(links, key=lambda note: -note.linked_ms)
+        first_link = {image_id: note for note in newest_first for image_id in self._under[note.on]}
+        scans = self._scans_under([note.on for note in links])
+        for table in tables:
+            found: dict[int, list[Finding]] = defaultdict(list)
+            for image_id, place, cells in self._rows(attachment, table, scans):
+                if link := first_link.get(image_id):
+                    after = self._row_after_prediction(image_id, link, edited_ms)
+                    origin = Origin(SOURCE, f"{link.on} {place}", link.author, after, attachment.name)
+                    found[image_id].append(table.columns.finding(self._scans[image_id], True, origin, cells))
+            regions = is_about_regions(table)
+            for findings in found.values():
+                yield from [_of_regions(findings)] if regions else findings
+
+    def _scans_under(self, nodes: Sequence[Node]) -> dict[int, Scan]:
+        """Those outside the targets too, or a name that two images share would seem to fit only ours."""
+        scans = {node.id: self._scans[node.id] for node in nodes if node.kind == "Image"}
+        for kind in ("Dataset", "Project"):
+            listed = scans_in(self._server, kind, [node.id for node in nodes if node.kind == kind])
+            scans |= {image_id_of(scan): scan for scan in listed}
+        self._lineages |= lineages_of(self._server, [each for each in scans if each not in self._lineages])
+        return scans
+
+    def _rows(
+        self, attachment: Attachment, table: Table, scans: dict[int, Scan]
+    ) -> Iterator[tuple[int, str, list[str]]]:
+        """The image, place and cells of each row that names one of the scans."""
+        matcher, unmatched = RowMatcher(table, scans, self._lineages, self._scans), []
+        unit = "row" if attachment.mimetype == attachments.OMERO_TABLE else "line"
+        for number, cells in table.rows:
+            place = f"{table.name}, {unit} {number}"
+            if scan := matcher.find(cells, place):
+                yield image_id_of(scan), place, cells
+            else:
+                unmatched.append(number)
+        if unmatched:
+            message = "Attachment %d: %d rows name none of the scans that it is attached to; the first is %s %d."
+            log.warning(message, attachment.id, len(unmatched), unit, unmatched[0])
+
+    def _row_after_prediction(self, image_id: int, link: Note, edited_ms: int) -> AfterPrediction:
+        """A file that was changed in place does not say which rows were."""
+        on_image = self._notes[Node("Image", image_id)]
+        if after_prediction(link.made_ms, on_image) == "yes":
+            return "yes"
+        return "maybe" if after_prediction(edited_ms, on_image) == "yes" else "no"
+
+
+def _of_regions(rows: Sequence[Finding]) -> Finding:
+    cancers = [row for row in rows if row.reading.is_cancer]
+    written = "; ".join(dict.fromkeys(row.written for row in cancers))
+    return replace((cancers or rows)[0], reading=of_regions(row.reading for row in rows), written=written)
