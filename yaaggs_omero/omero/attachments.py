@@ -37,7 +37,7 @@ def is_table(attachment: Attachment) -> bool:
 
 
 def label_tables(server: Server, attachment: Attachment, vocabulary: Vocabulary) -> list[Table]:
-    """None if the attachment is about something else."""
+    """There are none if the attachment is about something else."""
     try:
         if attachment.mimetype == OMERO_TABLE:
             return server.call(partial(_in_omero_table, attachment=attachment, vocabulary=vocabulary))

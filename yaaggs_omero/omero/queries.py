@@ -50,6 +50,7 @@ ANNOTATION_LINKS = """
     select l from ImageAnnotationLink l join fetch l.child a left outer join fetch a.file
     where l.parent.id = :id and l.details.owner.id = :owner and a.ns = :ns"""
 
+# The same for everybody's, with who linked each and when it was last edited.
 NOTES_ON = {
     kind: f"""
     select l from {kind}AnnotationLink l join fetch l.details.owner join fetch l.details.creationEvent
