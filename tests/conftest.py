@@ -46,11 +46,11 @@ def tiny_labels(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_model(tiny_labels, tmp_path_factory, _private_cache):
     """A demonstration model that tells drawn cancer from drawn benign tissue."""
-    from yaaggs_omero.labels.manifest import read_manifest
+    from tests.labels.harvesting import labelled_slides
     from yaaggs_omero.slides.files import open_file
     from yaaggs_omero.training.run import Options, train
 
     folder = tmp_path_factory.mktemp("model")
     options = Options("test_resnet", pretrained=False, stage1_epochs=5, stage2_epochs=20, demonstration=True)
-    train(read_manifest(tiny_labels, None), open_file, folder, options)
+    train(labelled_slides(tiny_labels), open_file, folder, options)
     return folder

@@ -6,6 +6,7 @@ import pytest
 
 from yaaggs_omero.cli.config import Config, GradingSettings, WatchSettings, load_config
 from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.labels.settings import LabelSettings
 from yaaggs_omero.omero.settings import OmeroSettings
 from yaaggs_omero.qupath.settings import QuPathSettings
 
@@ -37,6 +38,7 @@ def test_the_example_loads_as_it_is_and_with_every_key_switched_on(load):
 
 def test_the_example_and_the_manual_show_every_key():
     tables = {"grading": GradingSettings, "watch": WatchSettings, "omero": OmeroSettings, "qupath": QuPathSettings}
+    tables |= {"labels": LabelSettings}
     keys = {f"{table}.{key}" for table, kind in tables.items() for key in kind.model_fields} - {"omero.password"}
     for key in keys | (Config.model_fields.keys() - tables.keys()):
         assert f"`{key}`" in (ROOT / "docs" / "daemon.md").read_text()

@@ -30,3 +30,19 @@ def test_evaluate_grades_the_test_split_alone(tiny_labels, tiny_model, tmp_path)
     assert [sum(row) for row in metrics["confusion"]] == [2, 1, 0, 0, 0, 1]
     with (tmp_path / "predictions.csv").open() as table:
         assert [row["true_grade_group"] for row in csv.DictReader(table)] == ["0", "0", "1", "5"]
+
+
+def test_a_qupath_project_is_enough_to_train_from(tiny_labels, tmp_path):
+    with tiny_labels.open() as table:
+        images = [
+            {
+                "entryID": number,
+                "serverBuilder": {"uri": tiny_labels.with_name(row["slide"]).as_uri()},
+                "metadata": {"ISUP": row["grade_group"], "Patient": row["case_id"]},
+            }
+            for number, row in enumerate(csv.DictReader(table))
+        ]
+    (tmp_path / "project.qpproj").write_text(json.dumps({"images": images}))
+    assert run("train", "--qupath", tmp_path, "--out", tmp_path / "model", *QUICK).exit_code == 0
+    training = json.loads((tmp_path / "model/model.json").read_text())["training"]
+    assert [training[split]["cases"] for split in ("train", "tune")] == [12, 3]

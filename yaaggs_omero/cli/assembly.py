@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yaaggs_omero.cli.config import Config, GradingSettings
+from yaaggs_omero.cli.harvesting import configured_harvester, refresh_manifest
 from yaaggs_omero.cli.wiring import SlideOpener, server_for
+from yaaggs_omero.daemon.chores import Chore
 from yaaggs_omero.daemon.job import GradingJob
 from yaaggs_omero.daemon.ledger import copy_of_ledger, open_ledger
 from yaaggs_omero.daemon.loop import Daemon
@@ -38,6 +41,7 @@ def daemon_for(config: Config, dry_run: bool = False) -> Iterator[Daemon]:
                 f"{config.model} is a demonstration model, which says nothing about real tissue. To publish its "
                 "results to OMERO or QuPath all the same, set publish_demonstration = true in the configuration."
             )
+        chores = _chores(config, server)
         opener = SlideOpener(config.grading.mpp, server)
         with (
             (copy_of_ledger if dry_run else open_ledger)(config.ledger or config.out / LEDGER) as ledger,
@@ -53,12 +57,20 @@ def daemon_for(config: Config, dry_run: bool = False) -> Iterator[Daemon]:
                 card=card,
                 given_mpp=config.grading.mpp,
                 publish_demonstration=config.publish_demonstration,
+                chores=chores,
             )
 
 
 def workers_for(model_folder: Path, grading: GradingSettings, opener: SlideOpener) -> LocalWorkers:
     job = GradingJob(opener.visit, model_folder, grading.device, grading.precision)
     return LocalWorkers(job, grading.workers, grading.deadline_s)
+
+
+def _chores(config: Config, server: "Server | None") -> list[Chore]:
+    if config.labels.manifest is None:
+        return []
+    refresh = partial(refresh_manifest, configured_harvester(config, server), config.labels.manifest)
+    return [Chore(refresh, config.labels.refresh_s)]
 
 
 def _watches_omero(config: Config) -> bool:

@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from yaaggs_omero.cli.options import DEVICE_PATTERN
 from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.labels.settings import LabelSettings
 from yaaggs_omero.omero.settings import OmeroSettings
 from yaaggs_omero.qupath.settings import QuPathSettings
 
@@ -48,6 +49,7 @@ class Config(_Table):
     publish_demonstration: bool = False
     grading: GradingSettings = GradingSettings()
     watch: WatchSettings = WatchSettings()
+    labels: LabelSettings = LabelSettings()
     omero: OmeroSettings | None = None
     qupath: tuple[QuPathSettings, ...] = ()
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from yaaggs_omero.cli.options import device_option
+from yaaggs_omero.cli.sources import Sources
 
 _SLIDES_PER_GROUP = {"train": 8, "tune": 2}
 _UNSEEN_GROUPS = (0, 1, 2, 3, 4, 5, 0, 2)
@@ -28,9 +29,9 @@ def demo(out: Path, device: str) -> None:
     """
     if out.exists() and any(out.iterdir()) and not (out / _MARKER).exists():
         raise click.UsageError(f"{out} holds other files. Give a new or empty folder.")
+    from yaaggs_omero.cli.harvesting import harvester_for
     from yaaggs_omero.cli.serve import serve_folder_once
     from yaaggs_omero.cli.wiring import SlideOpener
-    from yaaggs_omero.labels.manifest import read_manifest
     from yaaggs_omero.slides.synthetic import write_biopsy
     from yaaggs_omero.training.run import Options, train
 
@@ -45,7 +46,8 @@ def demo(out: Path, device: str) -> None:
 
     log.info("2/3 Training both stages")
     options = Options(_BACKBONE, pretrained=False, stage1_epochs=_STAGE1_EPOCHS, device=device, demonstration=True)
-    train(read_manifest(labels, None), SlideOpener(), out / "model", options)
+    with harvester_for(Sources(tables=(labels,))) as harvester:
+        train([row.labelled() for row in harvester.rows()], SlideOpener(), out / "model", options)
 
     log.info("3/3 Running the daemon over unseen biopsies")
     tally = serve_folder_once(out / "scans", out / "model", out / "results", device)

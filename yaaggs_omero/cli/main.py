@@ -14,6 +14,7 @@ from yaaggs_omero import __version__
 from yaaggs_omero.cli.demo import demo
 from yaaggs_omero.cli.evaluate import evaluate
 from yaaggs_omero.cli.grade import grade
+from yaaggs_omero.cli.harvest import harvest
 from yaaggs_omero.cli.qupath import qupath
 from yaaggs_omero.cli.serve import serve
 from yaaggs_omero.cli.train import train
@@ -63,6 +64,7 @@ def main() -> None:
 main.add_command(grade)
 main.add_command(serve)
 main.add_command(demo)
+main.add_command(harvest)
 main.add_command(train)
 main.add_command(evaluate)
 main.add_command(qupath)

@@ -20,6 +20,13 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if source_of(name) is not ParameterSource.DEFAULT}
 
 
+def pairs(_context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    halves = [value.partition("=") for value in values]
+    if not all(left and right for left, _, right in halves):
+        raise click.BadParameter(f"write it as {option.metavar}.")
+    return {left: right for left, _, right in halves}
+
+
 def _checked_mpp(_context: click.Context, _option: click.Parameter, mpp: float | None) -> float | None:
     if mpp is not None and not 0 < mpp < math.inf:
         raise click.BadParameter(f"{mpp:g} is not a pixel size. A 20x scan has about 0.5, and a 40x scan about 0.25.")
@@ -59,6 +66,24 @@ config_option = click.option(
     "config_file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The configuration file, as for the OMERO server and login.",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed repeats a run."
+)
+path_map_option = click.option(
+    "--path-map",
+    multiple=True,
+    callback=pairs,
+    metavar="THERE=HERE",
+    help="A folder as QuPath's machine names it, and as this one does. May be repeated.",
+)
+web_host_option = click.option(
+    "--omero-web-host",
+    "omero_web_hosts",
+    multiple=True,
+    callback=pairs,
+    metavar="WEB=SERVER",
+    help="The host in a QuPath project's OMERO addresses, and the OMERO server behind it. May be repeated.",
 )
 
 

@@ -5,14 +5,8 @@ from pathlib import Path
 
 import click
 
+from yaaggs_omero.cli.options import path_map_option, web_host_option
 from yaaggs_omero.errors import UnavailableError, YaaggsError
-
-
-def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    pairs = [value.partition("=") for value in values]
-    if not all(left and right for left, _, right in pairs):
-        raise click.BadParameter(f"write it as {option.metavar}.")
-    return {left: right for left, _, right in pairs}
 
 
 @click.group()
@@ -28,21 +22,8 @@ def qupath() -> None:
 @qupath.command()
 @click.argument("results", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--project", required=True, type=click.Path(path_type=Path), help="The .qpproj file, or its folder.")
-@click.option(
-    "--path-map",
-    multiple=True,
-    callback=_pairs,
-    metavar="THERE=HERE",
-    help="A folder as QuPath's machine names it, and as this one does. May be repeated.",
-)
-@click.option(
-    "--omero-web-host",
-    "omero_web_hosts",
-    multiple=True,
-    callback=_pairs,
-    metavar="WEB=SERVER",
-    help="The host in the project's OMERO addresses, and the OMERO server behind it. May be repeated.",
-)
+@path_map_option
+@web_host_option
 @click.option("--allow-demonstration", is_flag=True, help="Also publish the results of a demonstration model.")
 def publish(
     results: Path, project: Path, path_map: dict[str, str], omero_web_hosts: dict[str, str], allow_demonstration: bool

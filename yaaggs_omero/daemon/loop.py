@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from yaaggs_omero.daemon.chores import Chore
 from yaaggs_omero.daemon.job import Report
 from yaaggs_omero.daemon.ledger import Entry, Ledger
 from yaaggs_omero.daemon.protocols import Destination, Source
@@ -57,6 +58,7 @@ class Daemon:
     card: ModelCard
     given_mpp: float | None = None
     publish_demonstration: bool = False
+    chores: Sequence[Chore] = ()
 
     tally: Tally = field(default_factory=Tally, init=False)
     _at_workers: dict[Scan, tuple[Source, Entry]] = field(default_factory=dict, init=False)
@@ -91,6 +93,12 @@ class Daemon:
             for scan, outcome in self.workers.grade(self._to_grade(found)):
                 self._conclude(scan, outcome)
             self._write_table()
+        for chore in self.chores:
+            try:
+                chore.do_if_due()
+            except YaaggsError as error:
+                log.warning("%s", error)
+                self.tally.faults += 1
         if self._earlier_faults and not self._faults:
             log.info("Everything works again.")
 

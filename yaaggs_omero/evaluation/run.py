@@ -1,11 +1,13 @@
 """Labelled slides + model -> a folder of figures."""
 
 import json
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.evaluation.metrics import Outcomes, metrics_of
 from yaaggs_omero.evaluation.predictions import predict, predictions_csv
 from yaaggs_omero.labels.slide import LabelledSlide
@@ -14,10 +16,21 @@ from yaaggs_omero.results import notice_for
 from yaaggs_omero.slides.references import Opener
 from yaaggs_omero.storage import write_whole
 
+log = logging.getLogger(__name__)
 
-def slides_to_evaluate(slides: Sequence[LabelledSlide]) -> list[LabelledSlide]:
-    """The test split if there is one, else all."""
-    return [slide for slide in slides if slide.split == "test"] or list(slides)
+
+def slides_to_evaluate(slides: Sequence[LabelledSlide], include_reviewed: bool = False) -> list[LabelledSlide]:
+    """The test split if there is one, else all. A label made after seeing a prediction is biased towards it."""
+    test = [slide for slide in slides if slide.split == "test"] or slides
+    chosen = [slide for slide in test if include_reviewed or not slide.after_prediction]
+    if not chosen:
+        raise YaaggsError(
+            "Every label may have been made after seeing a prediction, which would flatter the model. "
+            "To use them all the same, add --include-reviewed."
+        )
+    if len(chosen) < len(test):
+        log.warning("Left out %d labels that may have been made after seeing a prediction.", len(test) - len(chosen))
+    return chosen
 
 
 def evaluate(slides: Sequence[LabelledSlide], opener: Opener, model: Model, out: Path) -> dict[str, Any]:

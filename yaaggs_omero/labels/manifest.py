@@ -1,28 +1,145 @@
-"""Read a manifest: a CSV table of slides and their grades."""
+"""The manifest: one row for each labelled slide. The slides that were left out are in a second file beside it."""
 
-import csv
+import hashlib
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
+from typing import cast, get_args
 
 from yaaggs_omero.errors import YaaggsError
-from yaaggs_omero.grades import BENIGN, GRADE_GROUPS, group_of_score
+from yaaggs_omero.labels import sheets
+from yaaggs_omero.labels.findings import AfterPrediction, Origin
+from yaaggs_omero.labels.readings import Reading
 from yaaggs_omero.labels.slide import LabelledSlide, Split
 from yaaggs_omero.slides.folders import state_of
 from yaaggs_omero.slides.references import Scan
+from yaaggs_omero.spreadsheet import Cell, csv_bytes, unescape_cell
+from yaaggs_omero.storage import write_whole
 
-_SCORES = {f"{first}+{second}": group_of_score(first, second) for first in (3, 4, 5) for second in (3, 4, 5)}
-_GROUPS = {str(group): group for group in GRADE_GROUPS} | _SCORES | {"0+0": BENIGN}
+FORMAT = 1
+_PROVENANCE = ("written", "source", "found_in", "author", "after_prediction", "reachable", "name", "format")
+COLUMNS = ("slide", "case_id", "grade_group", "gleason_score", "cancer", "split", "site", *_PROVENANCE, "seal")
+LEFT_OUT_COLUMNS = ("slide", "case_id", "reason", "why", "split", "site", *_PROVENANCE, "seal")
+
+Cells = dict[str, str]  # one stored row, by column
+
+log = logging.getLogger(__name__)
 
 
-def read_manifest(table: Path, slides: Path | None) -> list[LabelledSlide]:
-    labelled = []
-    with table.open(encoding="utf-8-sig", newline="") as file:
-        for line, row in enumerate(csv.DictReader(file), start=2):
-            grade, score = row.get("grade_group") or row.get("gleason_score"), row.get("gleason_score")
-            if not row.get("slide") or grade not in _GROUPS or row.get("split") not in ("train", "tune", "test"):
-                raise YaaggsError(f"{table}, line {line}: needs a slide, a grade_group or gleason_score, and a split.")
-            path = ((slides or table.parent) / row["slide"]).resolve()
-            scan = Scan(path, path.name, state_of(path).version if path.exists() else "")
-            case, split = row.get("case_id") or path.name, cast(Split, row["split"])
-            labelled.append(LabelledSlide(scan, case, _GROUPS[grade], split, score if score in _SCORES else None))
-    return labelled
+@dataclass(slots=True)
+class Row:
+    """All that the sources say about one slide. Empty text means unknown."""
+
+    slide: str  # its reference, as stored
+    scan: Scan
+    reachable: bool
+    reading: Reading
+    written: str
+    origin: Origin
+    case_id: str = ""
+    site: str = ""
+    split: Split | None = None
+
+    @property
+    def case(self) -> str:
+        """A slide whose case is unknown is a case of its own."""
+        return self.case_id or self.slide
+
+    def labelled(self) -> LabelledSlide:
+        scan, reading = self.scan, self.reading
+        if isinstance(scan.reference, Path):
+            with suppress(OSError):  # opening it will give the reason
+                scan = replace(scan, version=state_of(scan.reference).version)
+        biased = self.origin.after_prediction != "no"
+        return LabelledSlide(
+            scan, self.case, reading.grade_group, self.split, reading.gleason_score, self.site or None, biased
+        )
+
+
+def left_out_file(manifest: Path) -> Path:
+    return manifest.with_name(f"{manifest.stem}-left-out.csv")
+
+
+def is_ours(header: Sequence[str]) -> bool:
+    return {"slide", "found_in", "after_prediction", "format"} <= set(header)
+
+
+def stored_cells(header: Sequence[str], cells: Sequence[str], name: str) -> Cells:
+    stored = dict.fromkeys(COLUMNS, "") | dict(zip(header, map(unescape_cell, cells), strict=False))
+    if stored["format"].isdecimal() and int(stored["format"]) > FORMAT:
+        raise YaaggsError(
+            f"{name} has format {stored['format']}, but this version reads up to format {FORMAT}. Upgrade yaaggs-omero."
+        )
+    return stored
+
+
+def stored_origin(stored: Cells, name: str) -> Origin:
+    """Where the label first came from. A row that a person added to the manifest came from there."""
+    after = stored["after_prediction"] if stored["after_prediction"] in get_args(AfterPrediction) else "no"
+    source, place = stored["source"] or "table", stored["found_in"] or name
+    return Origin(source, place, stored["author"], cast(AfterPrediction, after), name)
+
+
+def read_previous(manifest: Path) -> list[Cells]:
+    """The rows of an earlier harvest, those that it left out included. Any other file there is a person's."""
+    return [row for path in (manifest, left_out_file(manifest)) if path.exists() for row in _stored_rows(path)]
+
+
+def write_manifest(manifest: Path, rows: Sequence[Row]) -> None:
+    """Write both files. One that a person has edited since we wrote it is first copied aside."""
+    contents = {
+        left_out_file(manifest): _sealed(LEFT_OUT_COLUMNS, [_cells(row) for row in rows if row.reading.problem]),
+        manifest: _sealed(COLUMNS, [_cells(row) for row in rows if not row.reading.problem]),
+    }
+    files = {}
+    for path, content in contents.items():
+        before = path.read_bytes() if path.exists() else None
+        if before is not None and not _is_sealed(before):
+            kept = path.with_name(f"{path.stem}-edited-{_digest(before)[:6].decode()}.csv")
+            log.warning("%s had been edited, and is kept as %s. Correct labels where they were found.", path, kept.name)
+            files[kept] = before
+        if content != before:
+            files[path] = content
+    write_whole(files)
+
+
+def _cells(row: Row) -> list[Cell]:
+    reading, origin = row.reading, row.origin
+    label: tuple[Cell, ...] = (reading.grade_group, reading.gleason_score, _yes_or_no(reading.is_cancer))
+    return [
+        *(row.slide, row.case_id),
+        *((reading.problem.value, reading.why) if reading.problem else label),
+        *(row.split, row.site, row.written, origin.source, origin.place, origin.author, origin.after_prediction),
+        *(_yes_or_no(row.reachable), row.scan.name, FORMAT, None),
+    ]
+
+
+def _yes_or_no(value: bool) -> str:
+    return "yes" if value else "no"
+
+
+def _stored_rows(path: Path) -> Iterator[Cells]:
+    sheets.require_small_enough(path.stat().st_size, str(path))
+    text = sheets.text_of(path.read_bytes(), str(path))
+    for separator in sheets.SEPARATORS:
+        if any(is_ours(header) for _, header in sheets.first_rows(text, separator, 1)):
+            (_, header), *rows = sheets.text_sheet(text, separator, str(path)).rows
+            return (stored_cells(header, cells, str(path)) for _, cells in rows)
+    raise YaaggsError(f"{path} exists, and was not written by harvest. Choose another file for the manifest.")
+
+
+def _sealed(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> bytes:
+    """The last cell of the last row is a digest of all before it."""
+    content = csv_bytes(header, rows)
+    return content[:-2] + _digest(content[:-2]) + b"\r\n" if rows else content
+
+
+def _is_sealed(content: bytes) -> bool:
+    before, comma, seal = content.rstrip().rpartition(b",")
+    return seal in (b"seal", _digest(before + comma))
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest()[:12].encode()

@@ -17,6 +17,7 @@ class LabelledSlide:
     split: Split | None = None
     gleason_score: str | None = None  # as "3+4", when both patterns are known
     site: str | None = None
+    after_prediction: bool = False  # its author may have seen our prediction
 
     @property
     def is_cancer(self) -> bool:

@@ -1,6 +1,7 @@
 """Find the header in a sheet, and the rows that say something about a slide."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from yaaggs_omero.labels.sheets import Row, Sheet
 from yaaggs_omero.labels.vocabulary import LABEL_FIELDS, Vocabulary, key_form
 
 _HEADER_WITHIN_ROWS = 50
+_FOOTER = re.compile(r"(?:grand |sub)?(?:total|sum):?|\W+", re.IGNORECASE)
 _SHARED_BY_MERGING = (Field.PATIENT, Field.CASE, Field.SITE, Field.SPLIT)  # never a label: a case's is not a slide's
 
 log = logging.getLogger(__name__)
@@ -96,9 +98,10 @@ def _rows(sheet: Sheet, header_index: int, columns: Columns) -> Iterator[Row]:
         cells = cells[:width] + [""] * (width - len(cells))
         for place in shared:
             cells[place] = sheet.merged.get((line, place), cells[place])
-        if not columns.text(Field.SLIDE, cells):
+        slide = columns.text(Field.SLIDE, cells)
+        if not slide:
             nameless += [line] if any(cell.strip() for cell in cells) else []
-        elif cells != header:  # repeated on each printed page
+        elif cells != header and not _FOOTER.fullmatch(slide):  # a header is repeated on each printed page
             yield line, cells
     if nameless:
         log.warning("%s: %d rows name no slide, the first on line %d.", sheet.name, len(nameless), nameless[0])

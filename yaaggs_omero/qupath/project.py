@@ -25,6 +25,8 @@ class Entry:
     args: tuple[str, ...]
     wrappers: tuple[str, ...]  # the transforms between the reader and the viewer, outermost first
     size: Level | None  # as shown, if QuPath recorded it
+    metadata: dict[str, str]
+    tags: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ def _entry(image: dict[str, Any], settings: QuPathSettings, saved_as: str | None
         args=tuple(reader.get("args", ())),
         wrappers=tuple(wrapper["builderType"] for wrapper in wrappers),
         size=Level(int(recorded["width"]), int(recorded["height"])) if recorded else None,
+        metadata={key: str(value) for key, value in (image.get("metadata") or {}).items() if value is not None},
+        tags=tuple(map(str, image.get("tags") or ())),
     )
 
 

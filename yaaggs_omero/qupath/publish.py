@@ -52,7 +52,7 @@ class QuPathDestination:
         try:
             for entry in self._entries_of(result.reference):
                 content, refusal = _side_file(result, entry)
-                write_if_changed(self._file.parent / SIDE_FOLDER / f"{entry.entry_id}.geojson", content)
+                write_if_changed(side_file_of(self._file, entry), content)
                 deliveries.append(Delivery(entry, refusal))
             if deliveries:
                 install_scripts(self._file.parent)
@@ -74,6 +74,10 @@ class QuPathDestination:
         if reference not in self._spellings:  # remembered, since following links on a share is slow
             self._spellings[reference] = _one_spelling(reference)
         return self._entries.get(self._spellings[reference], [])
+
+
+def side_file_of(project_file: Path, entry: Entry) -> Path:
+    return project_file.parent / SIDE_FOLDER / f"{entry.entry_id}.geojson"
 
 
 def _one_spelling(reference: Reference) -> Reference:

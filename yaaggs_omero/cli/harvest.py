@@ -1,0 +1,35 @@
+"""`harvest`: collect slide labels into a manifest."""
+
+from pathlib import Path
+
+import click
+
+from yaaggs_omero.cli.options import given, seed_option
+from yaaggs_omero.cli.sources import Sources, source_options
+
+
+@click.command()
+@source_options
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The manifest, as CSV.")
+@seed_option
+def harvest(sources: Sources, out: Path, seed: int) -> None:
+    """Collect slide labels into a manifest: exactly what train would learn from.
+
+    Sources may be repeated and mixed. With --config alone, they are those that the file names. Cases that are already
+    in --out keep their split. Slides that are left out are listed beside it, each with its reason.
+
+    \b
+    Examples:
+      yaaggs-omero harvest --labels grades.xlsx --slides scans --out manifest.csv
+      yaaggs-omero harvest --omero Project:12 --qupath review --config yaaggs-omero.toml --out manifest.csv
+    """
+    from yaaggs_omero.cli.harvesting import harvester_for
+    from yaaggs_omero.labels import summary
+    from yaaggs_omero.labels.manifest import left_out_file
+
+    with harvester_for(sources, **given(seed=seed)) as harvester:
+        rows, new = harvester.write(out)
+    click.echo("\n".join(summary.count_lines(rows)))
+    for warning in summary.warnings(rows):
+        click.echo(f"Warning: {warning}", err=True)
+    click.echo(f"Wrote {out}, with {new:,} new labels, and {left_out_file(out)}.")

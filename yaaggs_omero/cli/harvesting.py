@@ -1,0 +1,161 @@
+"""Joins the sources of labels, which only the commands may know together."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from yaaggs_omero.cli.config import Config, load_config, overridden
+from yaaggs_omero.cli.sources import Sources
+from yaaggs_omero.cli.wiring import server_for
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.labels import summary
+from yaaggs_omero.labels.combining import combine
+from yaaggs_omero.labels.findings import Finding
+from yaaggs_omero.labels.manifest import Cells, Row, read_previous, write_manifest
+from yaaggs_omero.labels.matching import Names, SlideFinder
+from yaaggs_omero.labels.settings import Field, LabelSettings
+from yaaggs_omero.labels.splits import assign_splits
+from yaaggs_omero.labels.table_files import harvest_table
+from yaaggs_omero.labels.vocabulary import Vocabulary
+from yaaggs_omero.qupath.harvest import harvest_qupath
+from yaaggs_omero.qupath.settings import QuPathSettings
+from yaaggs_omero.slides.references import OmeroImage
+
+if TYPE_CHECKING:
+    from yaaggs_omero.omero.session import Server
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Harvester:
+    settings: LabelSettings
+    vocabulary: Vocabulary
+    omero: Sequence[str]
+    qupath: Sequence[QuPathSettings]
+    server: "Server | None"
+
+    def rows(self, invent_splits: bool = True) -> list[Row]:
+        """Without `invent_splits`, slides that nothing has ever split stay unsplit."""
+        return self._rows(self._previous(), invent_splits)
+
+    def write(self, manifest: Path) -> tuple[list[Row], int]:
+        """Bring a manifest up to date. Returns its rows, and how many labels are new or changed."""
+        previous = read_previous(manifest)
+        rows = self._rows(previous or self._previous(), invent_splits=True)
+        write_manifest(manifest, rows)
+        known = {(stored["slide"], stored["written"]) for stored in previous if stored["cancer"]}
+        return rows, sum(not row.reading.problem and (row.slide, row.written) not in known for row in rows)
+
+    def _previous(self) -> list[Cells]:
+        return read_previous(self.settings.manifest) if self.settings.manifest else []
+
+    def _rows(self, previous: Sequence[Cells], invent_splits: bool) -> list[Row]:
+        rows = combine(self._findings(), self.settings, previous)
+        if invent_splits or previous or self.settings.test_site or any(row.split for row in rows):
+            assign_splits(rows, previous, self.settings.seed, self.settings.test_site)
+        self._reach_in_omero(rows)
+        return rows
+
+    def _findings(self) -> list[Finding]:
+        findings = []
+        if self.omero and self.server:
+            from yaaggs_omero.omero.harvest import harvest_omero
+
+            findings += harvest_omero(self.server, self.omero, self.vocabulary)
+        for project in self.qupath:
+            findings += harvest_qupath(project, self.vocabulary)
+        others = Names({finding.scan for finding in findings})
+        host, slides = self.server.settings.server if self.server else None, self.settings.slides
+        for table in self.settings.tables:
+            finder = SlideFinder(slides or table.parent, slides is not None, others, host)
+            findings += harvest_table(table, finder, self.vocabulary)
+        return findings
+
+    def _reach_in_omero(self, rows: Sequence[Row]) -> None:
+        """Tables and QuPath projects can point at images that the harvest of OMERO has not seen."""
+        unsure = {
+            image.image_id: row
+            for row in rows
+            if isinstance(image := row.scan.reference, OmeroImage)
+            and not row.reachable
+            and self.server
+            and image.server == self.server.settings.server
+        }
+        if unsure and self.server:
+            from yaaggs_omero.omero.harvest import find_scans
+
+            found = {scan.reference: scan for scan in find_scans(self.server, list(unsure))}
+            for row in unsure.values():
+                row.scan, row.reachable = found.get(row.scan.reference, row.scan), row.scan.reference in found
+
+
+def configured_harvester(config: Config, server: "Server | None") -> Harvester:
+    """Of all that the configuration names: the OMERO scope, the QuPath projects and the tables."""
+    targets = []
+    if omero := config.omero:
+        scope = {"Group": omero.groups, "Project": omero.projects, "Dataset": omero.datasets}
+        targets = [f"{kind}:{number}" for kind, numbers in scope.items() for number in numbers]
+    if not (targets or config.qupath or config.labels.tables):
+        raise YaaggsError("The configuration names no source of labels: no OMERO scope, QuPath project or table.")
+    return Harvester(config.labels, Vocabulary(config.labels), targets, config.qupath, server)
+
+
+@contextmanager
+def harvester_for(sources: Sources, seed: int | None = None) -> Iterator[Harvester]:
+    """Of the sources that the user typed or, if there are none, of the configuration's."""
+    config = load_config(sources.config_file) if sources.config_file else Config()
+    if sources.omero and config.omero is None:
+        raise YaaggsError(f"{sources.config_file} has no [omero] table. Add one, with the host and user.")
+    settings = overridden(
+        config.labels,
+        slides=sources.slides,
+        prefer=sources.prefer or None,
+        case_pattern=sources.case_pattern,
+        case_from_dataset=sources.case_from_dataset or None,
+        test_site=sources.test_site,
+        seed=seed,
+    )
+    vocabulary = Vocabulary(settings, {Field(name): key for name, key in sources.columns.items()})
+    with server_for(config.omero) as server:
+        if sources.tables or sources.omero or sources.qupath:
+            projects = [_project(path, sources, config) for path in sources.qupath]
+            yield Harvester(overridden(settings, tables=sources.tables), vocabulary, sources.omero, projects, server)
+        else:
+            yield replace(configured_harvester(config, server), settings=settings, vocabulary=vocabulary)
+
+
+def labelled_rows(rows: Sequence[Row]) -> list[Row]:
+    """Those to train or evaluate on, after saying what is amiss with them."""
+    for line in (*summary.count_lines(rows), *summary.warnings(rows)):
+        log.info("%s", line)
+    labelled = [row for row in rows if not row.reading.problem]
+    if not labelled:
+        raise YaaggsError("No slide has a label that we understand. `harvest` lists each slide with the reason.")
+    return labelled
+
+
+def refresh_manifest(harvester: Harvester, manifest: Path) -> None:
+    """The daemon's harvest. Its log must hold no names, and the messages about a table or a case would."""
+    try:
+        rows, new = harvester.write(manifest)
+    except (YaaggsError, OSError) as error:
+        raise YaaggsError(
+            f"The manifest was not refreshed. `yaaggs-omero harvest --config FILE --out {manifest}` says why."
+        ) from error
+    total = sum(not row.reading.problem for row in rows)
+    log.info("The manifest has %d labels, of which %d are new. %d slides are left out.", total, new, len(rows) - total)
+
+
+def _project(path: Path, sources: Sources, config: Config) -> QuPathSettings:
+    """A project that is in the configuration keeps the mappings that it has there."""
+    typed = QuPathSettings(project=path)
+    known = next((project for project in config.qupath if project.project_file == typed.project_file), typed)
+    return overridden(
+        known,
+        path_map=known.path_map | sources.path_map,
+        omero_web_hosts=known.omero_web_hosts | sources.omero_web_hosts,
+    )

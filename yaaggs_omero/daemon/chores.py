@@ -1,0 +1,20 @@
+"""Work that the daemon does on a schedule, between slides."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass
+class Chore:
+    """Due at the start, and then `every_s` after each try. A failed try also waits, since a person must mend it."""
+
+    work: Callable[[], None]
+    every_s: float
+    _tried: float = -math.inf
+
+    def do_if_due(self) -> None:
+        if time.monotonic() - self._tried >= self.every_s:
+            self._tried = time.monotonic()
+            self.work()

@@ -1,0 +1,44 @@
+"""Which slides belong to one patient. In doubt they are joined, which costs a little; parting them would leak."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from yaaggs_omero.labels.findings import Finding
+from yaaggs_omero.labels.settings import LabelSettings
+
+
+def cases_of(slides: Sequence[Sequence[Finding]], settings: LabelSettings) -> list[str]:
+    """Each slide's case id, or empty text. A patient outranks a case number, a name pattern and a dataset."""
+    patients = [{finding.patient for finding in findings} - {""} for findings in slides]
+    cases = [_case_numbers(findings, settings) for findings in slides]
+    patients_of_case: dict[str, set[str]] = defaultdict(set)
+    for slide_patients, slide_cases in zip(patients, cases, strict=True):
+        for case in slide_cases if slide_patients else ():
+            patients_of_case[case.casefold()] |= slide_patients
+    ids = [
+        own or {name for case in numbers for name in patients_of_case.get(case.casefold(), [case])}
+        for own, numbers in zip(patients, cases, strict=True)
+    ]
+    return _one_name_each(ids)
+
+
+def _case_numbers(findings: Sequence[Finding], settings: LabelSettings) -> set[str]:
+    numbers = {finding.case for finding in findings} - {""}
+    if not numbers and settings.case_pattern:
+        matches = filter(None, (settings.case_pattern.search(finding.scan.name) for finding in findings))
+        numbers = {match[1 if match.re.groups else 0] or "" for match in matches} - {""}
+    if not numbers and settings.case_from_dataset:
+        numbers = {finding.dataset for finding in findings} - {""}
+    return numbers
+
+
+def _one_name_each(ids: Sequence[set[str]]) -> list[str]:
+    """Ids that share a slide, or differ only in letter case, are one patient's. The first in order names them all."""
+    joined = DisjointSet(name.casefold() for names in ids for name in names)
+    for first, *others in (names for names in ids if len(names) > 1):
+        for other in others:
+            joined.merge(first.casefold(), other.casefold())
+    spelling = {joined[name.casefold()]: name for name in sorted(set().union(*ids), reverse=True)}
+    return [spelling[joined[min(names).casefold()]] if names else "" for names in ids]

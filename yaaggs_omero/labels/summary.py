@@ -1,0 +1,59 @@
+"""A harvest in words: its counts, and what a researcher should know before training on it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from yaaggs_omero.grades import BENIGN, short_name
+from yaaggs_omero.labels.manifest import Row
+from yaaggs_omero.labels.splits import SHARES
+
+_FEWEST_CASES_TO_JUDGE = 3
+
+
+def count_lines(rows: Sequence[Row]) -> Iterator[str]:
+    labelled = [row for row in rows if not row.reading.problem]
+    yield f"{len(labelled):,} labelled slides of {len({row.case for row in labelled}):,} cases"
+    if labelled:
+        counts = Counter((_grade_name(row.reading.grade_group), row.split) for row in labelled)
+        yield f"  {'':22}" + "".join(f"{heading:>8}" for heading in ("all", *SHARES))
+        for grade in sorted({grade for grade, _ in counts}):
+            by_split = [counts[grade, split] for split in SHARES]
+            yield f"  {grade:22}" + "".join(f"{count:8,}" for count in (sum(by_split), *by_split))
+        yield f"By source: {_tally(row.origin.source for row in labelled)}"
+        yield f"By site: {_tally(row.site or 'not given' for row in labelled)}"
+    if problems := [row.reading.problem.value for row in rows if row.reading.problem]:
+        yield f"Left out: {_tally(problems)}"
+
+
+def warnings(rows: Sequence[Row]) -> Iterator[str]:
+    """None of them names a slide, so that the daemon can log them."""
+    labelled = [row for row in rows if not row.reading.problem]
+    if missing := sum(not row.reachable for row in labelled):
+        yield (
+            f"{missing:,} of {len(labelled):,} labelled slides cannot be reached. Say where the files are with "
+            "--slides or --path-map, and how to log in to OMERO with --config."
+        )
+    if caseless := sum(not row.case_id for row in labelled):
+        yield (
+            f"{caseless:,} of {len(labelled):,} labelled slides have no patient or case. They are split by slide, so "
+            "one patient can be in training and test, and the figures will be optimistic. Give a patient column or "
+            "key, --case-pattern or --case-from-dataset."
+        )
+    groups = defaultdict(list)
+    for row in labelled:
+        groups[row.case].append(row.reading.grade_group)
+    cancers = [set(case) for case in groups.values() if len(case) > 1 and set(case) != {BENIGN}]
+    uniform = sum(len(case) == 1 for case in cancers)
+    if uniform >= _FEWEST_CASES_TO_JUDGE and uniform > len(cancers) / 2:
+        yield (
+            f"In {uniform:,} of the {len(cancers):,} cancer cases with several slides, all slides have one grade. "
+            "Was the case's grade copied down? Most cores of a cancer case are benign: each slide needs its own label."
+        )
+
+
+def _grade_name(group: int | None) -> str:
+    return "Unknown group (cancer)" if group is None else "Benign" if group == BENIGN else short_name(group)
+
+
+def _tally(names: Iterable[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in Counter(names).most_common(20))

@@ -1,0 +1,65 @@
+"""The labels in a QuPath project, read without Java and without changing a file."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.labels.findings import Finding, Origin, from_key_values, from_regions, from_tags
+from yaaggs_omero.labels.readings import Problem, ambiguous
+from yaaggs_omero.labels.vocabulary import Vocabulary, is_prediction
+from yaaggs_omero.qupath.project import Entry, read_project
+from yaaggs_omero.qupath.publish import side_file_of
+from yaaggs_omero.qupath.settings import QuPathSettings
+from yaaggs_omero.slides.references import OmeroImage, Scan
+
+_ONLY_A_PART = ambiguous("its entry shows only a part of the file, and the label may not hold for the rest")
+
+
+def harvest_qupath(settings: QuPathSettings, vocabulary: Vocabulary) -> Iterator[Finding]:
+    """Whether an entry in OMERO can be reached is left for the server to say."""
+    project = read_project(settings)
+    for entry in project.entries:
+        for finding in _findings(entry, project.file, vocabulary):
+            is_label = finding.reading.problem != Problem.UNLABELLED
+            yield replace(finding, reading=_ONLY_A_PART) if is_label and _shows_a_part(entry) else finding
+
+
+def _findings(entry: Entry, project_file: Path, vocabulary: Vocabulary) -> Iterator[Finding]:
+    classes = _annotation_classes(project_file.parent / "data" / str(entry.entry_id) / "summary.json")
+    # QuPath records neither who wrote a label nor when.
+    predicted = side_file_of(project_file, entry).exists() or any(map(is_prediction, (*entry.metadata, *classes)))
+    name = project_file.parent.name if project_file.stem == "project" else project_file.name
+
+    def origin(part: str) -> Origin:
+        return Origin("qupath", f"{name}, entry {entry.entry_id}, {part}", "", "maybe" if predicted else "no", name)
+
+    scan, reachable = _scan(entry, project_file)
+    yield from_key_values(scan, reachable, origin("metadata"), list(entry.metadata.items()), vocabulary)
+    yield from_tags(scan, reachable, origin("tags"), entry.tags, vocabulary)
+    yield from_regions(scan, reachable, origin("annotations"), classes, vocabulary)
+
+
+def _scan(entry: Entry, project_file: Path) -> tuple[Scan, bool]:
+    if isinstance(entry.reference, OmeroImage):
+        return Scan(entry.reference, entry.name), False
+    if entry.reference is None:  # a path that means nothing on this machine, or a mosaic
+        return Scan(Path("/", entry.uri or f"{project_file}#{entry.entry_id}"), entry.name), False
+    file = Path(os.path.realpath(entry.reference.parent), entry.reference.name)
+    return Scan(file, file.name), os.path.isfile(file)  # noqa: PTH113 - unlike Path's, it never raises
+
+
+def _shows_a_part(entry: Entry) -> bool:
+    return "cropped" in entry.wrappers or bool(re.search(r"--series[ =][1-9]", " ".join(entry.args)))
+
+
+def _annotation_classes(summary: Path) -> list[str]:
+    try:
+        return list(json.loads(summary.read_bytes()).get("hierarchy", {}).get("annotationClassificationCounts", {}))
+    except FileNotFoundError:  # the image was never saved
+        return []
+    except (ValueError, AttributeError, TypeError) as error:
+        raise YaaggsError(f"{summary} is damaged. Open that image in QuPath and save it again.") from error
