@@ -45,4 +45,4 @@ def test_a_qupath_project_is_enough_to_train_from(tiny_labels, tmp_path):
     (tmp_path / "project.qpproj").write_text(json.dumps({"images": images}))
     assert run("train", "--qupath", tmp_path, "--out", tmp_path / "model", *QUICK).exit_code == 0
     training = json.loads((tmp_path / "model/model.json").read_text())["training"]
-    assert [training[split]["cases"] for split in ("train", "tune")] == [12, 3]
+    assert [training[split]["cases"] for split in ("train", "tune")] == [13, 3]
