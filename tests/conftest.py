@@ -1,7 +1,12 @@
+import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+# PyTorch's idle threads would otherwise spin, which on a busy machine makes small networks ten times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
@@ -47,10 +52,13 @@ def tiny_labels(tmp_path_factory):
 def tiny_model(tiny_labels, tmp_path_factory, _private_cache):
     """A demonstration model that tells drawn cancer from drawn benign tissue."""
     from tests.labels.harvesting import labelled_slides
+    from yaaggs_omero.model.card import Method
     from yaaggs_omero.slides.files import open_file
     from yaaggs_omero.training.run import Options, train
 
     folder = tmp_path_factory.mktemp("model")
-    options = Options("test_resnet", pretrained=False, stage1_epochs=5, stage2_epochs=20, demonstration=True)
+    # Even random features tell the drawings apart, and fitting one layer to them ends the same on every processor.
+    options = Options("test_resnet", False, Method.FROZEN, stage2_epochs=12, stain_normalisation=False)
+    options = replace(options, demonstration=True)
     train(labelled_slides(tiny_labels), open_file, folder, options)
     return folder

@@ -1,6 +1,6 @@
 """ISUP grade groups and Gleason scores, and agreement between grades. Group 0 stands for benign."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 import numpy as np
@@ -21,14 +21,22 @@ def group_of_score(primary: int, secondary: int) -> int:
     return 1 if total < 7 else 4 if total == 8 else 5
 
 
-def short_name(group: int) -> str:
-    """A grade group in the fewest words that people may read."""
-    return "No cancer detected" if group == BENIGN else f"Grade group {group}"
+def short_name(group: int, barely_seen: Collection[int] = ()) -> str:
+    """A grade group in the fewest words that people may read, from a model that barely saw those groups."""
+    if group == BENIGN:
+        return "No cancer detected"
+    return f"Grade group {group}{' or higher' if _may_be_higher(group, barely_seen) else ''}"
 
 
-def full_name(group: int) -> str:
+def full_name(group: int, barely_seen: Collection[int] = ()) -> str:
     """A grade group with the Gleason scores that it covers."""
-    return short_name(group) if group == BENIGN else f"{short_name(group)} (Gleason score {_SCORES[group]})"
+    name = short_name(group, barely_seen)
+    return name if group == BENIGN or _may_be_higher(group, barely_seen) else f"{name} (Gleason score {_SCORES[group]})"
+
+
+def _may_be_higher(group: int, barely_seen: Collection[int]) -> bool:
+    """A model cannot tell a group from the next one up if it barely saw that."""
+    return group + 1 in barely_seen
 
 
 def confusion(truth: Sequence[int] | NDArray[np.int_], predicted: Sequence[int] | NDArray[np.int_]) -> NDArray[np.int_]:

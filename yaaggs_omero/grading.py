@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from yaaggs_omero import grades
@@ -30,10 +31,12 @@ def grade(slide: Slide, scan: Scan, model: Model) -> Graded:
     card = model.card
     tissue = find_tissue(slide)
     feature_map, tiles = _detect(cut_patches(slide, tissue, card.patching), model)
-    log_probabilities = model.networks.log_probabilities(feature_map)
-    if not log_probabilities.isfinite().all():  # no comparison with NaN holds, so it would come out as benign
+    evidence = model.networks.evidence(feature_map)
+    if not np.isfinite(
+        evidence.log_probabilities
+    ).all():  # no comparison with NaN holds, so it would come out as benign
         raise YaaggsError(f"Model {card.id} gives no finite answer. Train it again.")
-    decision = decide(log_probabilities.numpy(), max(tile.cancer_probability for tile in tiles), card.calibration)
+    decision = decide(evidence, card.calibration)
 
     is_cancer = decision.grade_group != grades.BENIGN
     cancer = [tile for tile in tiles if is_cancer and tile.cancer_probability >= card.calibration.tile_threshold]
@@ -42,10 +45,12 @@ def grade(slide: Slide, scan: Scan, model: Model) -> Graded:
         slide=str(scan.reference),
         name=scan.name,
         status="graded",
-        message=grades.full_name(decision.grade_group),
+        message=grades.full_name(decision.grade_group, card.barely_seen_groups),
         grade_group=decision.grade_group,
         probabilities=decision.probabilities,
         cancer_probability=decision.cancer_probability,
+        plausible_groups=decision.plausible_groups,
+        barely_seen_groups=card.barely_seen_groups,
         needs_review=decision.needs_review,
         cancer_length_mm=pieces[0].cancer_length_mm,
         cancer_share=round(pieces[0].cancer_length_mm / pieces[0].length_mm, 2),

@@ -61,6 +61,8 @@ class Result(_Value):
     grade_group: Annotated[int, Field(ge=0, le=5)] | None = None
     probabilities: Annotated[tuple[Probability, ...], Field(min_length=6, max_length=6)] | None = None
     cancer_probability: Probability | None = None
+    plausible_groups: tuple[int, ...] = Field(default=(), description="A conformal set, with the grade among them")
+    barely_seen_groups: tuple[int, ...] = Field(default=(), description="By the model, in its training")
     needs_review: tuple[str, ...] = ()
     cancer_length_mm: float | None = Field(default=None, description="In the piece with the most cancer")
     cancer_share: Probability | None = Field(default=None, description="Of that piece's length")
@@ -94,7 +96,9 @@ class Result(_Value):
     @property
     def headline(self) -> str:
         """The answer in the fewest words, for a tag or a class."""
-        return "Not graded" if self.grade_group is None else grades.short_name(self.grade_group)
+        return (
+            "Not graded" if self.grade_group is None else grades.short_name(self.grade_group, self.barely_seen_groups)
+        )
 
     def to_json(self) -> bytes:
         return self.model_dump_json(indent=1).encode()

@@ -18,7 +18,7 @@ from yaaggs_omero.daemon.watch import FolderSource
 from yaaggs_omero.daemon.workers import LocalWorkers
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.export.folder import ResultsFolder
-from yaaggs_omero.model.card import read_card
+from yaaggs_omero.model.card import read_card_for_grading
 from yaaggs_omero.qupath.publish import QuPathDestination
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def daemon_for(config: Config, dry_run: bool = False) -> Iterator[Daemon]:
     if config.model is None or config.out is None:
         missing = "model" if config.model is None else "out"
         raise YaaggsError(f"The daemon needs the key {missing} in its configuration, or the option --{missing}.")
-    card = read_card(config.model)
+    card = read_card_for_grading(config.model)
     with server_for(config.omero if _watches_omero(config) else None) as server:
         sources, destinations = _sources(config, server), _destinations(config, server)
         if card.demonstration and destinations and not config.publish_demonstration:

@@ -54,12 +54,12 @@ def grade(
     from yaaggs_omero.cli.config import Config, load_config, overridden
     from yaaggs_omero.cli.wiring import SlideOpener, server_for
     from yaaggs_omero.export.folder import TABLE, ResultsFolder
-    from yaaggs_omero.model.card import read_card
+    from yaaggs_omero.model.card import read_card_for_grading
     from yaaggs_omero.results import notice_for
 
     config = load_config(config_file) if config_file else Config()
     grading = overridden(config.grading, **given(mpp=mpp, device=device, precision=precision))
-    card = read_card(model_folder)
+    card = read_card_for_grading(model_folder)
     results = ResultsFolder(out)
     graded = 0
     with server_for(config.omero if any(map(_OMERO_OBJECT.fullmatch, slides)) else None) as server:

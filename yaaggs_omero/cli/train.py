@@ -1,11 +1,15 @@
 """`train`: from labelled slides to a model folder."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from yaaggs_omero.cli.options import device_option, given, mpp_option, seed_option
 from yaaggs_omero.cli.sources import Sources, source_options
+
+_SHARE = click.FloatRange(0.5, 1, max_open=True)
+_FROM_THE_EARLIER_MODEL = ("backbone", "pretrained", "method", "stain_normalisation")
 
 
 @click.command()
@@ -14,8 +18,40 @@ from yaaggs_omero.cli.sources import Sources, source_options
 @click.option("--overwrite", is_flag=True, help="Replace a model that is already in --out.")
 @click.option("--backbone", default="densenet121", show_default=True, help="Any timm model, by name.")
 @click.option("--pretrained/--no-pretrained", default=True, help="Start from the backbone's published weights.")
-@click.option("--stage1-epochs", type=click.IntRange(min=1), help="At most this many.  [default: by cohort size]")
-@click.option("--stage2-epochs", type=click.IntRange(min=1), help="At most this many.  [default: by cohort size]")
+@click.option(
+    "--init",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Continue from this model, with its backbone, method and patches.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["yaaggs", "frozen", "multiclass-mil", "clam"]),
+    default="yaaggs",
+    show_default=True,
+    help="The paper's method, or one of its baselines.",
+)
+@click.option(
+    "--recipe",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    show_default=True,
+    help="The default adapts to the cohort's size. paper is the published schedule, which needs a GPU.",
+)
+@click.option("--stage1-epochs", type=click.IntRange(min=1), help="At most this many.  [default: the recipe's]")
+@click.option("--stage2-epochs", type=click.IntRange(min=1), help="At most this many.  [default: the recipe's]")
+@click.option(
+    "--stain-normalisation/--no-stain-normalisation",
+    default=None,
+    help="Scale each slide's stain to one target.  [default: on, but off in the paper's recipe]",
+)
+@click.option(
+    "--train-fraction",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=1.0,
+    help="Learn from only this share of the training cases.",
+)
+@click.option("--sensitivity", type=_SHARE, default=0.95, show_default=True, help="Sets the threshold for cancer.")
+@click.option("--coverage", type=_SHARE, default=0.9, show_default=True, help="Of the plausible grade groups.")
 @seed_option
 @mpp_option
 @device_option
@@ -23,13 +59,10 @@ def train(
     sources: Sources,
     out: Path,
     overwrite: bool,
-    backbone: str,
-    pretrained: bool,
-    stage1_epochs: int | None,
-    stage2_epochs: int | None,
-    seed: int,
+    sensitivity: float,
+    coverage: float,
     mpp: float | None,
-    device: str,
+    **settings: Any,
 ) -> None:
     """Train both stages from slide labels.
 
@@ -39,16 +72,25 @@ def train(
     Examples:
       yaaggs-omero train --labels manifest.csv --out model
       yaaggs-omero train --omero Project:12 --qupath review --config yaaggs-omero.toml --out model
+      torchrun --nproc-per-node 4 --no-python yaaggs-omero train --labels manifest.csv --out model
     """
     if (out / "model.json").exists() and not overwrite:
         raise click.UsageError(f"{out} already holds a model. Choose another --out, or add --overwrite.")
+    if not (out / "model.json").exists() and (out / "README.md").exists():
+        raise click.UsageError(f"{out} has a README.md, which the model card would replace. Give a new folder.")
+    if settings["init"] and (typed := given(**{name: settings[name] for name in _FROM_THE_EARLIER_MODEL})):
+        raise click.UsageError(f"--{min(typed).replace('_', '-')} comes from the model in --init. Leave it out.")
     from yaaggs_omero.cli.harvesting import harvester_for, labelled_rows
     from yaaggs_omero.cli.wiring import SlideOpener
+    from yaaggs_omero.model.card import Method
     from yaaggs_omero.training import run
+    from yaaggs_omero.training.calibration import Aims
 
-    options = run.Options(backbone, pretrained, stage1_epochs, stage2_epochs, seed, device)
-    with harvester_for(sources, **given(seed=seed)) as harvester:
+    options = run.Options(method=Method(settings.pop("method")), aims=Aims(sensitivity, coverage), **settings)
+    out.mkdir(parents=True, exist_ok=True)  # now, rather than fail after hours
+    with harvester_for(sources, **given(seed=options.seed)) as harvester:
         slides = [row.labelled() for row in labelled_rows(harvester.rows()) if row.reachable]
         card = run.train(slides, SlideOpener(mpp, harvester.server), out, options)
-    qwk = card.tuning_metrics["quadratic_kappa"]
-    click.echo(f"Model {card.id} is in {out}." + ("" if qwk is None else f" Tuning QWK: {qwk:.3f}."))
+    if card is not None:
+        qwk = card.tuning_metrics["quadratic_kappa"]
+        click.echo(f"Model {card.id} is in {out}." + ("" if qwk is None else f" Tuning QWK: {qwk:.3f}."))

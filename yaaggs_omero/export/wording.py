@@ -1,5 +1,8 @@
 """A result's figures and flags, as people read them."""
 
+from collections.abc import Sequence
+
+from yaaggs_omero.grades import BENIGN
 from yaaggs_omero.results import Result, ReviewReason
 
 _REVIEW_REASONS: dict[str, str] = {
@@ -12,7 +15,18 @@ _REVIEW_REASONS: dict[str, str] = {
 def review_sentence(result: Result) -> str:
     """Why the slide needs review, or nothing. A reason from a later version is spelt out from its code."""
     reasons = [_REVIEW_REASONS.get(code, code.replace("_", " ")) for code in result.needs_review]
+    if ReviewReason.UNCERTAIN_GRADE in result.needs_review and len(result.plausible_groups) > 1:
+        reasons[result.needs_review.index(ReviewReason.UNCERTAIN_GRADE)] += (
+            f" ({groups_words(result.plausible_groups)})"
+        )
     return f"Needs review: {'; '.join(reasons)}." if reasons else ""
+
+
+def groups_words(groups: Sequence[int]) -> str:
+    """As in "no cancer, or grade group 1 or 2"."""
+    *others, last = [str(group) for group in groups if group != BENIGN] or [""]
+    cancers = f"grade group {', '.join(others)}{' or ' if others else ''}{last}" if last else ""
+    return ", or ".join(filter(None, ["no cancer" if BENIGN in groups else "", cancers]))
 
 
 def probability_words(probability: float) -> str:
@@ -31,4 +45,5 @@ def figures_sentence(result: Result) -> str:
 
 
 def provenance_sentence(result: Result) -> str:
-    return f"Model {result.model}. {result.notice}"
+    limits = f", which barely saw {groups_words(result.barely_seen_groups)}" if result.barely_seen_groups else ""
+    return f"Model {result.model}{limits}. {result.notice}"

@@ -19,7 +19,21 @@ WEIGHTS_FILE = "weights.safetensors"
 
 
 class Method(StrEnum):
+    """The paper's method, and its three baselines."""
+
     YAAGGS = "yaaggs"
+    FROZEN = "frozen"
+    MULTICLASS_MIL = "multiclass-mil"
+    CLAM = "clam"
+
+    @property
+    def classes(self) -> int:
+        """The detector's: benign and cancer, or benign and Gleason patterns 3, 4 and 5."""
+        return 4 if self == Method.MULTICLASS_MIL else 2
+
+    @property
+    def scores_patches(self) -> bool:
+        return self != Method.CLAM
 
 
 class _Value(BaseModel):
@@ -47,6 +61,12 @@ class Calibration(_Value):
     temperature: float = Field(default=1.0, gt=0)
     cancer_threshold: Probability = 0.5
     tile_threshold: Probability = 0.5
+    plausible_from: Probability = Field(default=1.0, description="A group is plausible from this probability")
+    hot_tile: Probability = Field(default=0.5, description="From this, a tile casts doubt on a benign slide")
+    distance_limit: float | None = Field(default=None, description="Beyond this, tissue is unfamiliar")
+    sensitivity: Probability = Field(default=0.95, description="What the cancer threshold aims at")
+    coverage: Probability = Field(default=0.9, description="What the plausible groups aim at")
+    caveats: tuple[str, ...] = ()
 
 
 class SplitCounts(_Value):
@@ -57,9 +77,12 @@ class SplitCounts(_Value):
 
 
 class Training(_Value):
+    recipe: str
     seed: int
+    continues: str | None = Field(default=None, description="The id of the model that it started from")
     train: SplitCounts
     tune: SplitCounts
+    unreadable: int = Field(description="Slides that were left out")
     settings: dict[str, Any]
 
 
@@ -74,6 +97,7 @@ class ModelCard(_Value):
     patching: Patching
     grader: GraderShape
     calibration: Calibration = Calibration()
+    barely_seen_groups: tuple[int, ...] = ()
     training: Training
     tuning_metrics: dict[str, float | None] = {}
 
@@ -85,6 +109,16 @@ def id_of(weights: bytes) -> str:
 def read_card(folder: Path) -> ModelCard:
     """The card of a model folder that is whole."""
     return read_folder(folder)[0]
+
+
+def read_card_for_grading(folder: Path) -> ModelCard:
+    card = read_card(folder)
+    if not card.method.scores_patches:
+        raise YaaggsError(
+            f"The model in {folder} is of the method {card.method}, which gives no patch probabilities and is for "
+            "`evaluate` only. Train with another --method."
+        )
+    return card
 
 
 def read_folder(folder: Path) -> tuple[ModelCard, bytes]:

@@ -6,15 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from yaaggs_omero.grades import BENIGN
+from yaaggs_omero.grades import BENIGN, GRADE_GROUPS
 from yaaggs_omero.model.card import Calibration
 from yaaggs_omero.results import ReviewReason
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the networks say about one slide."""
+
+    log_probabilities: NDArray[np.float64]  # of the six classes, before calibration
+    hottest_tile: float | None = None  # None if the method gives no patch probabilities
+    distance: float = 0.0  # from the training tissue
 
 
 @dataclass(frozen=True)
 class Decision:
     grade_group: int
     probabilities: tuple[float, ...]
+    plausible_groups: tuple[int, ...]
     needs_review: tuple[ReviewReason, ...]
 
     @property
@@ -22,12 +32,22 @@ class Decision:
         return 1 - self.probabilities[BENIGN]
 
 
-def decide(log_probabilities: NDArray[np.float64], hottest_tile: float, calibration: Calibration) -> Decision:
-    probabilities = softmax(log_probabilities / calibration.temperature)
+def decide(evidence: Evidence, calibration: Calibration) -> Decision:
+    probabilities = softmax(evidence.log_probabilities / calibration.temperature)
     # Cancer first, then its grade: otherwise benign would win whenever cancer is spread over several groups.
     is_cancer = 1 - probabilities[BENIGN] >= calibration.cancer_threshold
     grade_group = 1 + int(probabilities[1:].argmax()) if is_cancer else BENIGN
-    stages_disagree = is_cancer != (hottest_tile >= calibration.tile_threshold)
-    return Decision(
-        grade_group, tuple(probabilities.tolist()), (ReviewReason.STAGES_DISAGREE,) if stages_disagree else ()
-    )
+    least = min(calibration.plausible_from, probabilities.max())
+    plausible = tuple(group for group in GRADE_GROUPS if probabilities[group] >= least or group == grade_group)
+    doubts = {
+        ReviewReason.UNCERTAIN_GRADE: len(plausible) > 1,
+        ReviewReason.STAGES_DISAGREE: _stages_disagree(is_cancer, evidence.hottest_tile, calibration),
+        ReviewReason.UNFAMILIAR_TISSUE: evidence.distance > (calibration.distance_limit or np.inf),
+    }
+    return Decision(grade_group, tuple(probabilities.tolist()), plausible, tuple(why for why in doubts if doubts[why]))
+
+
+def _stages_disagree(is_cancer: bool, hottest_tile: float | None, calibration: Calibration) -> bool:
+    if hottest_tile is None:
+        return False
+    return hottest_tile < calibration.tile_threshold if is_cancer else hottest_tile >= calibration.hot_tile

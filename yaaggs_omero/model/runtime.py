@@ -33,15 +33,15 @@ def has_fast_bf16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
-def encoder_for(detector: Detector, patch_px: int, long_job: bool = False) -> Encoder:
-    """Compiling for OpenVINO takes seconds, and pays only over a long job on a CPU. Both compute in fp32."""
+def encoder_for(detector: Detector, patch_px: int, long_job: bool = False, bf16: bool = False) -> Encoder:
+    """Compiling for OpenVINO takes seconds, and pays only over a long job on a CPU."""
     detector.eval()
     if long_job and detector.mean.device.type == "cpu":
-        return _openvino_encoder(detector, patch_px)
-    return _torch_encoder(detector)
+        return _openvino_encoder(detector, patch_px, bf16)
+    return _torch_encoder(detector, bf16)
 
 
-def _torch_encoder(detector: Detector) -> Encoder:
+def _torch_encoder(detector: Detector, bf16: bool) -> Encoder:
     device = detector.mean.device
     batch_size = 2 if device.type == "cpu" else 64  # a CPU is fastest while a batch fits in its cache
 
@@ -49,13 +49,14 @@ def _torch_encoder(detector: Detector) -> Encoder:
     def encode(patches: Iterable[Pixels]) -> Tensor:
         stream, features = iter(patches), []
         while batch := list(islice(stream, batch_size)):
-            features.append(detector(torch.from_numpy(np.stack(batch)).to(device)))
-        return torch.cat(features).cpu()
+            with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+                features.append(detector(torch.from_numpy(np.stack(batch)).to(device)))
+        return torch.cat(features).float().cpu()
 
     return encode
 
 
-def _openvino_encoder(detector: Detector, patch_px: int) -> Encoder:
+def _openvino_encoder(detector: Detector, patch_px: int, bf16: bool) -> Encoder:
     # OpenVINO's telemetry sends on import. When it cannot be imported, OpenVINO does without.
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino
@@ -65,7 +66,7 @@ def _openvino_encoder(detector: Detector, patch_px: int) -> Encoder:
         graph = openvino.convert_model(detector, example_input=example, input=list(example.shape))
     settings = {
         "PERFORMANCE_HINT": "THROUGHPUT",
-        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32",
         "INFERENCE_NUM_THREADS": torch.get_num_threads(),
         "ENABLE_CPU_PINNING": False,
     }

@@ -9,6 +9,7 @@ from omero.rtypes import rlong, rstring
 
 from yaaggs_omero import grades
 from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.export import wording
 from yaaggs_omero.export.classes import PREFIX, grade_class
 from yaaggs_omero.omero.connection import Model
 from yaaggs_omero.omero.seals import sealed
@@ -68,7 +69,7 @@ def _facts(result: Result) -> dict[str, str]:
     if result.grade_group is None:
         answer = {"result": result.headline, "reason": f"{result.reason}", "message": result.message}
     else:
-        answer = {"result": grades.full_name(result.grade_group), **_measurements(result)}
+        answer = {"result": grades.full_name(result.grade_group, result.barely_seen_groups), **_measurements(result)}
     return {**answer, "model": result.model, "notice": result.notice}
 
 
@@ -77,6 +78,10 @@ def _measurements(result: Result) -> dict[str, str]:
         "needs review": ", ".join(reason.replace("_", " ") for reason in result.needs_review) or "no",
         "cancer probability": f"{result.cancer_probability:.3f}",
     }
+    if len(result.plausible_groups) > 1:
+        facts["plausible results"] = wording.groups_words(result.plausible_groups)
+    if result.barely_seen_groups:
+        facts["barely seen in training"] = wording.groups_words(result.barely_seen_groups)
     if result.cancer_length_mm is not None:
         facts["cancer length (mm)"] = f"{result.cancer_length_mm:.1f}"
     if result.cancer_share is not None:

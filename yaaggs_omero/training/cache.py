@@ -3,6 +3,7 @@
 An entry is named by a digest of all that went into it, so it is never stale: a change leads to another name.
 """
 
+import functools
 import hashlib
 import io
 import os
@@ -16,7 +17,8 @@ import numpy as np
 import platformdirs
 from PIL import Image
 
-from yaaggs_omero import __version__
+from yaaggs_omero import slides
+from yaaggs_omero.model.seen import fingerprint_of
 from yaaggs_omero.slides.patches import Patching, cut_patches
 from yaaggs_omero.slides.references import Opener, Scan
 from yaaggs_omero.slides.slide import Pixels
@@ -43,10 +45,8 @@ class CachedPatches:
 
     path: Path
     count: int
-
-    @property
-    def key(self) -> str:
-        return self.path.stem
+    key: str  # a digest of the patches themselves, for naming what is made from them
+    fingerprint: str  # of the slide
 
     def cells(self) -> list[list[int]]:
         with zipfile.ZipFile(self.path) as archive:
@@ -61,15 +61,23 @@ class CachedPatches:
 
 def cached_patches(scan: Scan, opener: Opener, patching: Patching) -> CachedPatches:
     with closing(opener(scan.reference)) as slide:
-        key = digest(__version__, str(scan.reference), scan.version, slide.frame, patching)
+        key = digest(_cutting_code(), str(scan.reference), scan.version, slide.frame, patching)
         path = cache_folder("patches") / f"{key}.zip"
         if not zipfile.is_zipfile(path):
             contents = io.BytesIO()
             with zipfile.ZipFile(contents, "w") as archive:
-                for patch in cut_patches(slide, find_tissue(slide), patching):
+                tissue = find_tissue(slide)
+                archive.comment = fingerprint_of(tissue.thumbnail).encode()
+                for patch in cut_patches(slide, tissue, patching):
                     picture = io.BytesIO()
                     Image.fromarray(patch.pixels).save(picture, "JPEG", **_JPEG)
                     archive.writestr(f"{patch.column}_{patch.row}.jpg", picture.getvalue())
             write_whole({path: contents.getvalue()})
     with zipfile.ZipFile(path) as archive:
-        return CachedPatches(path, len(archive.namelist()))
+        members = [(member.filename, member.CRC) for member in archive.infolist()]
+        return CachedPatches(path, len(members), digest(members), archive.comment.decode())
+
+
+@functools.cache
+def _cutting_code() -> str:
+    return digest(_JPEG, *(file.read_bytes() for file in sorted(Path(slides.__file__).parent.glob("*.py"))))

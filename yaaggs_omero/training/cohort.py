@@ -1,17 +1,23 @@
 """The slides to learn from, with their patches."""
 
 import logging
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from yaaggs_omero.errors import NotGradableError, YaaggsError
 from yaaggs_omero.grades import GRADE_GROUPS
 from yaaggs_omero.labels.slide import LabelledSlide
-from yaaggs_omero.model.card import SplitCounts
+from yaaggs_omero.model.card import ModelCard, SplitCounts
 from yaaggs_omero.progress import track
 from yaaggs_omero.slides.patches import Patching
 from yaaggs_omero.slides.references import Opener
-from yaaggs_omero.training.cache import CachedPatches, cached_patches
+from yaaggs_omero.training import team
+from yaaggs_omero.training.cache import CachedPatches, cached_patches, digest
+
+FEWEST_CASES_TO_DIVIDE = 120  # of the tune split, between choosing the epochs and calibrating
+FEWEST_CASES_OF_A_GROUP = 5
 
 log = logging.getLogger(__name__)
 
@@ -26,22 +32,55 @@ class Example:
 class Cohort:
     train: list[Example]
     tune: list[Example]
+    choosing: list[Example]  # the tuning slides that choose the epochs
+    calibrating: list[Example]  # and those that set the thresholds
     left_out: int  # slides that could not be read
+
+    @property
+    def calibrates_apart(self) -> bool:
+        return len(self.calibrating) < len(self.tune)
+
+
+def with_fraction_of_train(slides: Sequence[LabelledSlide], fraction: float, seed: int) -> list[LabelledSlide]:
+    """Keep that share of the training cases of each grade. A smaller share is part of a larger one."""
+    strata = _cases_by_grade([slide for slide in slides if slide.split == "train"], seed)
+    kept = {case for cases in strata for case in cases[: math.ceil(fraction * len(cases))]}
+    return [slide for slide in slides if slide.split != "train" or slide.case_id in kept]
 
 
 def read_cohort(slides: Sequence[LabelledSlide], opener: Opener, patching: Patching) -> Cohort:
     """Read the train and tune slides into the cache. Test slides are never opened."""
     wanted = [slide for slide in slides if slide.split in ("train", "tune")]
     _require_both_classes(wanted)  # before hours of reading, as well as after
-    examples = []
-    for slide in track(wanted, "Reading slides", len(wanted)):
+    read, share = {}, team.share_of(range(len(wanted)))
+    for index in track(share, "Reading slides", len(share)):
         try:
-            examples.append(Example(slide, cached_patches(slide.scan, opener, patching)))
+            read[index] = cached_patches(wanted[index].scan, opener, patching)
         except NotGradableError as error:
-            log.warning("Left out %s: %s", slide.scan.reference, error)
+            log.warning("Left out %s: %s", wanted[index].scan.reference, error)
+    examples = [Example(wanted[index], patches) for index, patches in sorted(team.merged(read).items())]
     _require_both_classes([example.label for example in examples])
     train, tune = ([one for one in examples if one.label.split == split] for split in ("train", "tune"))
-    return Cohort(train, tune, len(wanted) - len(examples))
+    choosing, calibrating = _divided(tune)
+    return Cohort(train, tune, choosing, calibrating, len(wanted) - len(examples))
+
+
+def _divided(tune: list[Example]) -> tuple[list[Example], list[Example]]:
+    graded = [one.label for one in tune if one.label.grade_group is not None]
+    cases = [case for stratum in _cases_by_grade(graded, seed=0) for case in stratum]
+    if len(cases) < FEWEST_CASES_TO_DIVIDE:
+        return tune, tune
+    apart = set(cases[::2])
+    return [one for one in tune if one.label.case_id not in apart], [one for one in tune if one.label.case_id in apart]
+
+
+def _cases_by_grade(slides: Sequence[LabelledSlide], seed: int) -> list[list[str]]:
+    """Case ids by their highest grade, shuffled."""
+    highest: dict[str, float] = defaultdict(float)
+    for slide in slides:
+        highest[slide.case_id] = max(highest[slide.case_id], 0.5 if slide.grade_group is None else slide.grade_group)
+    shuffled = sorted(highest, key=lambda case: digest(seed, case))
+    return [[case for case in shuffled if highest[case] == grade] for grade in sorted(set(highest.values()))]
 
 
 def _require_both_classes(slides: Sequence[LabelledSlide]) -> None:
@@ -61,4 +100,12 @@ def counts_of(examples: Sequence[Example]) -> SplitCounts:
         patches=sum(example.patches.count for example in examples),
         slides_by_group=tuple(groups.count(group) for group in GRADE_GROUPS),
         slides_of_unknown_group=groups.count(None),
+    )
+
+
+def barely_seen_groups(train: Sequence[Example], earlier: ModelCard | None) -> tuple[int, ...]:
+    return tuple(
+        group
+        for group in (earlier.barely_seen_groups if earlier else GRADE_GROUPS[1:])
+        if len({one.label.case_id for one in train if one.label.grade_group == group}) < FEWEST_CASES_OF_A_GROUP
     )

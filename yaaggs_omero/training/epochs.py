@@ -12,7 +12,10 @@ from torch import Tensor, nn
 
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.storage import write_whole
+from yaaggs_omero.training import team
 from yaaggs_omero.training.recipes import Schedule
+
+History = list[tuple[float, float]]  # each epoch's training loss and tuning score
 
 _WARM_UP_SHARE = 0.05
 
@@ -34,7 +37,7 @@ class Epochs:
             if schedule.optimiser == "sgd"
             else torch.optim.AdamW(learning, schedule.rate, weight_decay=schedule.weight_decay, fused=True)
         )
-        self.history: list[tuple[float, float]] = []  # each epoch's training loss and tuning score
+        self.history: History = []
         self.carried: dict[str, Tensor] = {}  # the caller's own state
         self._losses: list[float] = []
         self._best = copy.deepcopy(network.state_dict())
@@ -53,12 +56,16 @@ class Epochs:
         return len(scores) >= self._schedule.epochs or since_best >= (self._schedule.patience or math.inf)
 
     def step(self, loss: Tensor, share_of_epoch: float) -> None:
-        if not loss.isfinite():
-            raise YaaggsError("Training diverged: the loss is no longer a number. Try another --seed or --backbone.")
         for group in self._optimiser.param_groups:
             group["lr"] = rate_at(self._schedule, len(self.history) + share_of_epoch)
         self._optimiser.zero_grad()
         loss.backward()
+        loss = loss.detach()
+        team.average(
+            [loss, *(parameter.grad for parameter in self._network.parameters() if parameter.grad is not None)]
+        )
+        if not loss.isfinite():
+            raise YaaggsError("Training diverged: the loss is no longer a number. Try another --seed or --backbone.")
         self._optimiser.step()
         self._losses.append(loss.item())
 
@@ -73,7 +80,8 @@ class Epochs:
             state |= {"carried": self.carried}
         stored = io.BytesIO()
         torch.save(state, stored)
-        write_whole({self._checkpoint: stored.getvalue()})
+        if team.is_leader():
+            write_whole({self._checkpoint: stored.getvalue()})
 
     def _resume(self) -> None:
         state = torch.load(self._checkpoint, "cpu", weights_only=True)

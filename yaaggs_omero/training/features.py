@@ -1,7 +1,9 @@
 """A backbone's features for every patch of a cohort, kept in the cache so that memory holds only a batch."""
 
+import functools
 import io
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -11,9 +13,10 @@ from yaaggs_omero.model.card import id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import serialised
 from yaaggs_omero.model.grader import FeatureMap
-from yaaggs_omero.model.runtime import encoder_for
+from yaaggs_omero.model.runtime import encoder_for, has_fast_bf16
 from yaaggs_omero.progress import track
 from yaaggs_omero.storage import write_whole
+from yaaggs_omero.training import team
 from yaaggs_omero.training.cache import cache_folder, digest
 from yaaggs_omero.training.cohort import Example
 
@@ -25,22 +28,31 @@ def is_long_job(examples: Sequence[Example]) -> bool:
 
 
 class FeatureStore:
-    """Holds for the backbone's weights as they are now. The detector's last layer may still change."""
+    """Holds for the backbone's weights as they are now. The detector's last layer may still change.
+
+    Training slides are scored in bf16 where that is faster. Tuning slides set the thresholds, and are scored in fp32.
+    """
 
     def __init__(self, detector: Detector, examples: Sequence[Example], patch_px: int) -> None:
         self._detector = detector
+        self._has_bf16 = has_fast_bf16(detector.mean.device)
         self._folder = cache_folder("features") / digest(detector.description, id_of(serialised(detector.backbone)))
-        missing = [one for one in examples if not (self._folder / f"{one.patches.key}.npy").exists()]
-        if not missing:
-            return
-        encode = encoder_for(detector, patch_px, is_long_job(examples))
+        encoder = functools.cache(lambda bf16: encoder_for(detector, patch_px, is_long_job(examples), bf16))
+        missing = [example for example in team.share_of(examples) if not self._file(example).exists()]
         for example in track(missing, "Scoring every patch", len(missing)):
-            stored = io.BytesIO()
+            stored, encode = io.BytesIO(), encoder(self._in_bf16(example))
             np.save(stored, encode(example.patches.pixels(range(example.patches.count))).numpy())
-            write_whole({self._folder / f"{example.patches.key}.npy": stored.getvalue()})
+            write_whole({self._file(example): stored.getvalue()})
+        team.wait()
+
+    def _in_bf16(self, example: Example) -> bool:
+        return self._has_bf16 and example.label.split == "train"
+
+    def _file(self, example: Example) -> Path:
+        return self._folder / f"{example.patches.key}-{'bf16' if self._in_bf16(example) else 'fp32'}.npy"
 
     def features(self, example: Example) -> Tensor:
-        return torch.from_numpy(np.load(self._folder / f"{example.patches.key}.npy"))
+        return torch.from_numpy(np.load(self._file(example)))
 
     def feature_map(self, example: Example) -> FeatureMap:
         features = self.features(example)

@@ -1,9 +1,10 @@
 """Training schedules."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from yaaggs_omero.model.card import Method
 from yaaggs_omero.slides.patches import TYPICAL_STAIN, Patching
 
 _SMALL_COHORT = 2000  # slides
@@ -33,6 +34,7 @@ class DetectorRecipe:
     frozen_statistics: bool  # keep batch norm's running statistics as they came
     crop_share: float  # of a patch's side
     augmentation: Literal["stain", "colour_jitter"]
+    only_last_layer: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,48 @@ class Recipe:
     patching: Patching
     detector: DetectorRecipe
     grader: GraderRecipe
+
+
+# What the paper leaves open is as plain as can be: each slide's top patch, and one grader without augmentation.
+PAPER = Recipe(
+    Patching(),
+    DetectorRecipe(
+        Schedule(epochs=100, batch=128, optimiser="sgd", rate=0.01, weight_decay=1e-5, tenth_every=25),
+        passes=1,
+        cancer_patches=1,
+        benign_patches=1,
+        shortlist=None,
+        fit_head_first=False,
+        frozen_share=0.0,
+        frozen_statistics=False,
+        crop_share=1.0,
+        augmentation="colour_jitter",
+    ),
+    GraderRecipe(
+        Schedule(epochs=150, batch=256, optimiser="sgd", rate=0.1, weight_decay=1e-5, tenth_every=40),
+        width=128,
+        members=1,
+        dropout=0.0,
+        dropped_patches=0.0,
+        flips=False,
+        neighbour_share=0.0,
+        class_weights=(1.0, 1.0, 1.5, 1.4, 1.7, 1.6),
+    ),
+)
+_CLAM = replace(
+    PAPER.grader,
+    schedule=Schedule(epochs=50, batch=1, optimiser="adamw", rate=2e-4, weight_decay=1e-5, patience=20),
+    width=512,
+    dropout=0.25,
+    class_weights=(1.0,) * 6,
+)
+
+
+def for_method(recipe: Recipe, method: Method) -> Recipe:
+    if method in (Method.FROZEN, Method.CLAM):
+        frozen = replace(recipe.detector, only_last_layer=True, fit_head_first=True, frozen_statistics=True)
+        recipe = replace(recipe, detector=frozen)
+    return replace(recipe, grader=_CLAM) if method == Method.CLAM else recipe
 
 
 def default_recipe(slides: int, pretrained: bool) -> Recipe:

@@ -2,22 +2,27 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 import torch
 
-from yaaggs_omero.grades import kappa
+from yaaggs_omero.grades import BENIGN, kappa
 from yaaggs_omero.labels.slide import LabelledSlide
-from yaaggs_omero.model.card import Calibration, GraderShape, ModelCard, Training
-from yaaggs_omero.model.decision import decide
+from yaaggs_omero.model.card import Calibration, GraderShape, Method, ModelCard, Training
+from yaaggs_omero.model.decision import Evidence, decide
 from yaaggs_omero.model.detector import new_detector
-from yaaggs_omero.model.folder import Networks, save_model
-from yaaggs_omero.model.runtime import choose_device
+from yaaggs_omero.model.folder import Model, Networks, load_model, save_model
+from yaaggs_omero.model.seen import SEEN_FILE, Seen, read_seen
+from yaaggs_omero.slides.patches import TYPICAL_STAIN
 from yaaggs_omero.slides.references import Opener
-from yaaggs_omero.training.cohort import Example, counts_of, read_cohort
+from yaaggs_omero.training import recipes, team
+from yaaggs_omero.training.calibration import Aims, calibrate
+from yaaggs_omero.training.cohort import Cohort, barely_seen_groups, counts_of, read_cohort, with_fraction_of_train
 from yaaggs_omero.training.features import FeatureStore
-from yaaggs_omero.training.recipes import Recipe, default_recipe
+from yaaggs_omero.training.recipes import Recipe
+from yaaggs_omero.training.records import records_of
 from yaaggs_omero.training.stage1 import train_detector
 from yaaggs_omero.training.stage2 import train_grader
 
@@ -28,58 +33,115 @@ log = logging.getLogger(__name__)
 class Options:
     backbone: str = "densenet121"
     pretrained: bool = True
+    method: Method = Method.YAAGGS
+    recipe: Literal["default", "paper"] = "default"
+    init: Path | None = None  # an earlier model, which then decides the backbone, the method and the patches
     stage1_epochs: int | None = None
     stage2_epochs: int | None = None
+    stain_normalisation: bool | None = None
+    train_fraction: float = 1.0
+    aims: Aims = field(default_factory=Aims)
     seed: int = 0
     device: str = "auto"
     demonstration: bool = False
 
 
-def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: Options) -> ModelCard:
-    recipe = _recipe(options, sum(slide.split == "train" for slide in slides))
+def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: Options) -> ModelCard | None:
+    """Under `torchrun`, only the first process writes the model and returns its card."""
+    slides = with_fraction_of_train(slides, options.train_fraction, options.seed)
+    earlier = load_model(options.init, "cpu") if options.init else None
+    method = earlier.card.method if earlier else options.method
+    recipe = _recipe(options, method, earlier, sum(slide.split == "train" for slide in slides))
     torch.manual_seed(options.seed)
-    detector = new_detector(options.backbone, options.pretrained, classes=2)
-    detector.to(choose_device(options.device), memory_format=torch.channels_last)  # type: ignore[call-overload]
-    cohort = read_cohort(slides, opener, recipe.patching)
-    log.info("Training on %d slides, and tuning on %d", len(cohort.train), len(cohort.tune))
+    detector = (
+        earlier.networks.detector if earlier else new_detector(options.backbone, options.pretrained, method.classes)
+    )
 
-    train_detector(detector, cohort, recipe, options.seed)
-    store = FeatureStore(detector, cohort.train + cohort.tune, recipe.patching.patch_px)
-    graders = [
-        train_grader(detector, store, cohort, recipe.grader, options.seed, member)[0]
-        for member in range(recipe.grader.members)
-    ]
-    networks = Networks(detector, graders)
+    with team.joined(options.device) as device:
+        detector.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        cohort = read_cohort(slides, opener, recipe.patching)
+        log.info("Training on %d slides, and tuning on %d", len(cohort.train), len(cohort.tune))
+        detector_history = train_detector(detector, cohort, recipe, options.seed)
+        store = FeatureStore(detector, cohort.train + cohort.tune, recipe.patching.patch_px)
+        if not team.is_leader():
+            return None  # stage 2 is a small share of the work
 
+    networks = Networks(detector, method, GraderShape(width=recipe.grader.width, members=recipe.grader.members))
+    starts = earlier.networks.graders if earlier else [None] * recipe.grader.members
+    grader_histories = []
+    for member, start in enumerate(starts):
+        networks.graders[member], history = train_grader(
+            networks, start, store, cohort, recipe.grader, options.seed, member
+        )
+        grader_histories.append(history)
+    networks.to(device).familiarity.fit(map(store.features, cohort.train))
+
+    evidence = [networks.evidence(store.feature_map(example)) for example in cohort.calibrating]
+    labels = [example.label for example in cohort.calibrating]
+    calibration = calibrate(labels, evidence, options.aims, cohort.calibrates_apart)
+    for caveat in calibration.caveats:
+        log.warning("%s", caveat)
     card = ModelCard(
-        id="",
-        demonstration=options.demonstration,
+        id=networks.id(),
+        method=method,
+        demonstration=options.demonstration or bool(earlier and earlier.card.demonstration),
         backbone=detector.description,
         patching=recipe.patching,
-        grader=GraderShape(width=recipe.grader.width, members=recipe.grader.members),
-        training=Training(
-            seed=options.seed, train=counts_of(cohort.train), tune=counts_of(cohort.tune), settings=asdict(recipe)
-        ),
-        tuning_metrics=_tuning_metrics(networks, store, cohort.tune),
+        grader=networks.shape,
+        calibration=calibration,
+        barely_seen_groups=barely_seen_groups(cohort.train, earlier.card if earlier else None),
+        training=_training(options, recipe, cohort, earlier),
+        tuning_metrics=_tuning_metrics(labels, evidence, calibration),
     )
-    return save_model(out, card, networks)
+    records = records_of(card, {1: [detector_history] if detector_history else [], 2: grader_histories})
+    save_model(out, card, networks, records | {SEEN_FILE: _seen(cohort, options.init).model_dump_json().encode()})
+    return card
 
 
-def _recipe(options: Options, slides: int) -> Recipe:
-    recipe = default_recipe(max(1, slides), options.pretrained)
-    detector, grader = recipe.detector, recipe.grader
-    if options.stage1_epochs:
+def _recipe(options: Options, method: Method, earlier: Model | None, slides: int) -> Recipe:
+    knows_something = options.pretrained or earlier is not None
+    recipe = recipes.PAPER if options.recipe == "paper" else recipes.default_recipe(max(1, slides), knows_something)
+    recipe = recipes.for_method(recipe, method)
+    patching, detector, grader = recipe.patching, recipe.detector, recipe.grader
+    if options.stage1_epochs and not detector.only_last_layer:
         detector = replace(detector, schedule=replace(detector.schedule, epochs=options.stage1_epochs))
     if options.stage2_epochs:
         grader = replace(grader, schedule=replace(grader.schedule, epochs=options.stage2_epochs))
-    return replace(recipe, detector=detector, grader=grader)
+    if options.stain_normalisation is not None:
+        patching = replace(patching, stain_target=TYPICAL_STAIN if options.stain_normalisation else None)
+    if earlier:
+        patching, detector = earlier.card.patching, replace(detector, fit_head_first=detector.only_last_layer)
+        grader = replace(grader, width=earlier.card.grader.width, members=earlier.card.grader.members)
+    elif detector.only_last_layer and not options.pretrained:
+        log.warning("The method %s never trains its backbone, so with --no-pretrained its features are random.", method)
+    return Recipe(patching, detector, grader)
 
 
-def _tuning_metrics(networks: Networks, store: FeatureStore, tune: Sequence[Example]) -> dict[str, float | None]:
-    truth, predicted = [], []
-    for example in tune:
-        if example.label.grade_group is not None:
-            truth.append(example.label.grade_group)
-            log_probabilities = networks.log_probabilities(store.feature_map(example)).numpy()
-            predicted.append(decide(log_probabilities, 0, Calibration()).grade_group)
+def _training(options: Options, recipe: Recipe, cohort: Cohort, earlier: Model | None) -> Training:
+    return Training(
+        recipe=options.recipe,
+        seed=options.seed,
+        continues=earlier.card.id if earlier else None,
+        train=counts_of(cohort.train),
+        tune=counts_of(cohort.tune),
+        unreadable=cohort.left_out,
+        settings=asdict(recipe) | {"train_fraction": options.train_fraction},
+    )
+
+
+def _seen(cohort: Cohort, init: Path | None) -> Seen:
+    seen = read_seen(init) if init else Seen()
+    if seen is None:
+        log.warning("The earlier model has no %s, so evaluate cannot tell the slides that it learnt from.", SEEN_FILE)
+    examples = cohort.train + cohort.tune
+    slides = [(one.label.scan.reference, one.patches.fingerprint) for one in examples]
+    return (seen or Seen()).with_more(slides, (one.label.case_id for one in examples))
+
+
+def _tuning_metrics(
+    labels: Sequence[LabelledSlide], evidence: Sequence[Evidence], calibration: Calibration
+) -> dict[str, float | None]:
+    known = [(label, one) for label, one in zip(labels, evidence, strict=True) if label.grade_group is not None]
+    truth = [label.grade_group or BENIGN for label, _ in known]
+    predicted = [decide(one, calibration).grade_group for _, one in known]
     return {"quadratic_kappa": kappa(truth, predicted, "quadratic"), "kappa": kappa(truth, predicted)}

@@ -1,7 +1,10 @@
 """Train the detector from slide labels alone: score the patches, learn from each slide's top ones, and repeat."""
 
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import numpy as np
 import timm
@@ -14,14 +17,17 @@ from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import serialised
 from yaaggs_omero.model.runtime import encoder_for, has_fast_bf16
 from yaaggs_omero.progress import track
+from yaaggs_omero.slides.slide import Pixels
+from yaaggs_omero.training import team
 from yaaggs_omero.training.augmentation import augmented
 from yaaggs_omero.training.cache import cache_folder, digest
 from yaaggs_omero.training.cohort import Cohort, Example
-from yaaggs_omero.training.epochs import Epochs
+from yaaggs_omero.training.epochs import Epochs, History
 from yaaggs_omero.training.features import FeatureStore, is_long_job
 from yaaggs_omero.training.instances import draw_patches, fit_head, instance_loss, possible_classes
 from yaaggs_omero.training.recipes import DetectorRecipe, Recipe
 
+Seed = tuple[int, ...]
 Scores = dict[str, Tensor]  # for each slide's key, its patches' latest probabilities of cancer
 
 _AUC_TOLERANCE = 0.01
@@ -29,10 +35,13 @@ _AUC_TOLERANCE = 0.01
 log = logging.getLogger(__name__)
 
 
-def train_detector(detector: Detector, cohort: Cohort, recipe: Recipe, seed: int) -> list[tuple[float, float]]:
+def train_detector(detector: Detector, cohort: Cohort, recipe: Recipe, seed: int) -> History:
     """Leave the best weights in `detector`, and return each epoch's training loss and tuning ROC AUC."""
-    settings, patch_px = recipe.detector, recipe.patching.patch_px
-    examples = cohort.train + cohort.tune
+    settings = recipe.detector
+    if settings.only_last_layer:
+        _first_scores(detector, cohort, recipe)
+        return []
+    examples = cohort.train + cohort.choosing
     labels = [(one.patches.key, one.label.split, one.label.grade_group, one.label.gleason_score) for one in examples]
     checkpoint = cache_folder("checkpoints") / digest(id_of(serialised(detector)), labels, settings, seed)
     first_scores = {} if checkpoint.exists() else _first_scores(detector, cohort, recipe)
@@ -42,27 +51,19 @@ def train_detector(detector: Detector, cohort: Cohort, recipe: Recipe, seed: int
     scores = epochs.carried
     scores.update(first_scores)
     for epoch in epochs:
-        rng = np.random.default_rng([seed, 1, epoch])
-        torch.manual_seed(int(rng.integers(2**62)))
+        started, left = time.monotonic(), settings.schedule.epochs - epoch - 1
         title = f"Stage 1, epoch {epoch + 1} of at most {settings.schedule.epochs}"
-        _learn(detector, cohort.train, scores, settings, epochs, rng, title)
-
-        is_last = epoch + 1 == settings.schedule.epochs
-        scored = cohort.tune if is_last else examples
-        encode = encoder_for(detector, patch_px, is_long_job(examples))
-        hottest = {}
-        for example in track(scored, f"{title}, scoring", len(scored)):
-            key = example.patches.key
-            indices = _shortlist(scores[key], settings.shortlist, rng)
-            scores[key][indices] = detector.cancer_probability(encode(example.patches.pixels(indices)))
-            hottest[key] = float(scores[key][indices].max())
-        epochs.finish(_detection_auc(cohort.tune, hottest))
-        log.info("%s: loss %.3f, tuning ROC AUC %.3f", title, *epochs.history[-1])
+        _learn(detector, cohort.train, scores, settings, epochs, (seed, 1, epoch), title)
+        team.average(detector.state_dict().values())  # batch norm's statistics differ between processes
+        hottest = _score_again(detector, examples if left else cohort.choosing, scores, recipe, (seed, 3, epoch), title)
+        epochs.finish(_detection_auc(cohort.choosing, hottest))
+        time_left = timedelta(seconds=round(left * (time.monotonic() - started)))
+        log.info("%s: loss %.3f, tuning ROC AUC %.3f, at most %s left", title, *epochs.history[-1], time_left)
     return epochs.history
 
 
 def _first_scores(detector: Detector, cohort: Cohort, recipe: Recipe) -> Scores:
-    examples = cohort.train + cohort.tune
+    examples = cohort.train + cohort.choosing
     store = FeatureStore(detector, examples, recipe.patching.patch_px)
     if recipe.detector.fit_head_first:
         fit_head(detector.head, store, cohort.train, recipe.detector)
@@ -87,32 +88,59 @@ def _learn(
     scores: Scores,
     recipe: DetectorRecipe,
     epochs: Epochs,
-    rng: np.random.Generator,
+    seed: Seed,
     title: str,
 ) -> None:
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(int(rng.integers(2**62)))
     drawn = [
         (example, index)
         for example in list(examples) * recipe.passes
         for index in draw_patches(example.label, scores[example.patches.key], recipe, rng)
     ]
-    batches = np.array_split(rng.permutation(len(drawn)), -(-len(drawn) // recipe.schedule.batch))
+    # Every process needs a part of each batch, and batch norm at least two patches.
+    count = max(1, min(-(-len(drawn) // recipe.schedule.batch), len(drawn) // (2 * team.size())))
+    order = np.resize(rng.permutation(len(drawn)), max(len(drawn), 2 * team.size()))
+    batches = [team.share_of(batch.tolist()) for batch in np.array_split(order, count)]
+
+    def pixels_of(position: int) -> Pixels:
+        example, index = drawn[position]
+        (patch,) = example.patches.pixels([index])
+        return augmented(patch, np.random.default_rng([*seed, position + 1]), recipe.augmentation, recipe.crop_share)
+
     device = detector.mean.device
     detector.train()
     for module in detector.modules():
         if recipe.frozen_statistics and isinstance(module, nn.BatchNorm2d):
             module.eval()
-    for step, batch in enumerate(track(batches, title, len(batches))):
-        chosen = [drawn[position] for position in batch]
-        pixels = [
-            augmented(patch, rng, recipe.augmentation, recipe.crop_share)
-            for example, index in chosen
-            for patch in example.patches.pixels([index])
-        ]
-        possible = [possible_classes(example.label, detector.head.out_features) for example, _ in chosen]
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device)):
-            features = detector(torch.from_numpy(np.stack(pixels)).to(device))
-        logits = detector.head(features.float())
-        epochs.step(instance_loss(logits, torch.tensor(possible, device=device)), step / len(batches))
+    with ThreadPoolExecutor(torch.get_num_threads()) as readers:
+        upcoming: Iterator[Pixels] = readers.map(pixels_of, batches[0])
+        for step, batch in enumerate(track(batches, title, count)):
+            pixels = torch.from_numpy(np.stack(list(upcoming))).to(device)
+            upcoming = readers.map(pixels_of, batches[step + 1] if step + 1 < count else [])
+            with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device)):
+                features = detector(pixels)
+            possible = [possible_classes(drawn[position][0].label, detector.head.out_features) for position in batch]
+            epochs.step(
+                instance_loss(detector.head(features.float()), torch.tensor(possible, device=device)), step / count
+            )
+
+
+def _score_again(
+    detector: Detector, examples: Sequence[Example], scores: Scores, recipe: Recipe, seed: Seed, title: str
+) -> dict[str, float]:
+    """Bring each slide's shortlist in `scores` up to date, and return its hottest patch's probability."""
+    bf16 = has_fast_bf16(detector.mean.device)
+    encode = encoder_for(detector, recipe.patching.patch_px, is_long_job(examples), bf16)
+    fresh, share = {}, team.share_of(range(len(examples)))
+    for position in track(share, f"{title}, scoring", len(share)):
+        patches = examples[position].patches
+        indices = _shortlist(scores[patches.key], recipe.detector.shortlist, np.random.default_rng([*seed, position]))
+        fresh[patches.key] = indices, detector.cancer_probability(encode(patches.pixels(indices))).tolist()
+    fresh = team.merged(fresh)
+    for key, (indices, probabilities) in fresh.items():
+        scores[key][indices] = torch.tensor(probabilities)
+    return {key: max(probabilities) for key, (_, probabilities) in fresh.items()}
 
 
 def _shortlist(scores: Tensor, length: int | None, rng: np.random.Generator) -> list[int]:

@@ -11,32 +11,45 @@ from torch.nn import functional
 
 from yaaggs_omero.grades import BENIGN, GRADE_GROUPS, kappa
 from yaaggs_omero.model.card import Calibration, id_of
-from yaaggs_omero.model.decision import decide
-from yaaggs_omero.model.detector import Detector
-from yaaggs_omero.model.folder import serialised
-from yaaggs_omero.model.grader import FeatureMap, Grader
+from yaaggs_omero.model.clam import Clam
+from yaaggs_omero.model.decision import Evidence, decide
+from yaaggs_omero.model.folder import Networks, serialised
+from yaaggs_omero.model.grader import FeatureMap
 from yaaggs_omero.progress import track
 from yaaggs_omero.training.cache import cache_folder, digest
 from yaaggs_omero.training.cohort import Cohort, Example
-from yaaggs_omero.training.epochs import Epochs
+from yaaggs_omero.training.epochs import Epochs, History
 from yaaggs_omero.training.features import FeatureStore
 from yaaggs_omero.training.recipes import GraderRecipe
+
+_CLUSTERING_SHARE = 0.3  # of CLAM's loss
 
 log = logging.getLogger(__name__)
 
 
 def train_grader(
-    detector: Detector, store: FeatureStore, cohort: Cohort, recipe: GraderRecipe, seed: int, member: int
-) -> tuple[nn.Module, list[tuple[float, float]]]:
+    networks: Networks,
+    start: nn.Module | None,
+    store: FeatureStore,
+    cohort: Cohort,
+    recipe: GraderRecipe,
+    seed: int,
+    member: int,
+) -> tuple[nn.Module, History]:
     """One member of the ensemble at its best tuning QWK, and each epoch's training loss and tuning QWK."""
-    train, tune = ([one for one in split if one.label.grade_group is not None] for split in (cohort.train, cohort.tune))
+    train, tune = (
+        [one for one in part if one.label.grade_group is not None] for part in (cohort.train, cohort.choosing)
+    )
     if recipe.members > 1:
         train = [one for one in train if zlib.crc32(one.label.case_id.encode()) % recipe.members != member] or train
     torch.manual_seed(int(np.random.default_rng([seed, 2, member]).integers(2**62)))
-    grader = Grader(detector.head.in_features, recipe.width, recipe.dropout).to(detector.mean.device)
+    grader = networks.new_grader(recipe.dropout).to(networks.detector.mean.device)
+    if start is not None:
+        grader.load_state_dict(start.state_dict())
 
     labels = [(one.patches.key, one.label.split, one.label.grade_group) for one in train + tune]
-    checkpoint = cache_folder("checkpoints") / digest(id_of(serialised(detector)), labels, recipe, seed, member)
+    weights = [id_of(serialised(network)) for network in (networks.detector, grader)]
+    checkpoint = cache_folder("checkpoints") / digest(weights, labels, recipe, seed, member)
     epochs = Epochs(grader, recipe.schedule, checkpoint, tolerance=0)
     title = f"Stage 2, network {member + 1} of {recipe.members}"
     for epoch in track(epochs, title, recipe.schedule.epochs - len(epochs.history)):
@@ -45,14 +58,22 @@ def train_grader(
         grader.train()
         batches = np.array_split(rng.permutation(len(train)), -(-len(train) // recipe.schedule.batch))
         for step, batch in enumerate(batches):
-            chosen = [train[index] for index in batch]
-            logits = grader([_varied(store.feature_map(example), recipe, rng) for example in chosen])
-            targets = torch.stack([_target(example.label.grade_group or BENIGN, recipe) for example in chosen])
-            loss = functional.cross_entropy(logits, targets.to(logits), torch.tensor(recipe.class_weights).to(logits))
-            epochs.step(loss, step / len(batches))
+            maps = [_varied(store.feature_map(train[index]), recipe, rng) for index in batch]
+            groups = [train[index].label.grade_group or BENIGN for index in batch]
+            epochs.step(_loss(grader, maps, groups, recipe), step / len(batches))
         epochs.finish(_tuning_qwk(grader, store, tune, recipe.schedule.batch))
     log.info("%s: best tuning QWK %.3f", title, max(qwk for _, qwk in epochs.history))
     return grader, epochs.history
+
+
+def _loss(grader: nn.Module, maps: Sequence[FeatureMap], groups: Sequence[int], recipe: GraderRecipe) -> Tensor:
+    logits = grader(maps)
+    targets = torch.stack([_target(group, recipe) for group in groups]).to(logits)
+    loss = functional.cross_entropy(logits, targets, torch.tensor(recipe.class_weights).to(logits))
+    if isinstance(grader, Clam):
+        clustering = torch.stack([grader.clustering_loss(*slide) for slide in zip(maps, groups, strict=True)]).mean()
+        return torch.lerp(loss, clustering, _CLUSTERING_SHARE)
+    return loss
 
 
 def _varied(feature_map: FeatureMap, recipe: GraderRecipe, rng: np.random.Generator) -> FeatureMap:
@@ -77,7 +98,7 @@ def _target(group: int, recipe: GraderRecipe) -> Tensor:
 def _tuning_qwk(grader: nn.Module, store: FeatureStore, tune: Sequence[Example], batch: int) -> float:
     grader.eval()
     predicted = [
-        decide(logits.double().cpu().numpy(), 0, Calibration()).grade_group
+        decide(Evidence(logits.double().cpu().numpy()), Calibration()).grade_group
         for start in range(0, len(tune), batch)
         for logits in grader([store.feature_map(example) for example in tune[start : start + batch]])
     ]

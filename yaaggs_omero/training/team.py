@@ -1,0 +1,94 @@
+"""The processes that `torchrun` started. Without it there is one, and all of this does nothing.
+
+They share the cache, through which patches, features and checkpoints pass.
+"""
+
+import logging
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, distributed
+
+from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.model.runtime import choose_device
+from yaaggs_omero.training.cache import cache_folder
+
+Item = TypeVar("Item")
+
+_LONGEST_WAIT = timedelta(hours=12)  # for the slowest process to read its share of the slides
+
+
+@contextmanager
+def joined(device_name: str) -> Iterator[torch.device]:
+    """Join the others, and yield this process's device."""
+    device = choose_device(device_name)
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield device
+        return
+    if device.type == "cuda":
+        torch.cuda.set_device(device := choose_device(f"cuda:{os.environ['LOCAL_RANK']}"))
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_LONGEST_WAIT)
+    try:
+        if not is_leader():
+            logging.getLogger("yaaggs_omero").setLevel(logging.WARNING)
+        _require_one_cache()
+        yield device
+    finally:
+        distributed.destroy_process_group()
+
+
+def is_leader() -> bool:
+    return _rank() == 0
+
+
+def size() -> int:
+    return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
+def share_of(items: Sequence[Item]) -> Sequence[Item]:
+    return items[_rank() :: size()]
+
+
+def merged(own: dict[Any, Item]) -> dict[Any, Item]:
+    """Everyone's entries. It returns once all have called it."""
+    if size() == 1:
+        return own
+    everyones: list[Any] = [None] * size()
+    distributed.all_gather_object(everyones, own)
+    return {key: value for theirs in everyones for key, value in theirs.items()}
+
+
+def wait() -> None:
+    merged({})
+
+
+@torch.no_grad()
+def average(tensors: Iterable[Tensor]) -> None:
+    """In place, in one exchange."""
+    if size() > 1:
+        real = [tensor for tensor in tensors if tensor.is_floating_point()]
+        flat = torch.cat([tensor.flatten() for tensor in real])
+        distributed.all_reduce(flat)
+        for tensor, total in zip(real, flat.split([tensor.numel() for tensor in real]), strict=True):
+            tensor.copy_(total.view(tensor.shape) / size())
+
+
+def _rank() -> int:
+    return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def _require_one_cache() -> None:
+    token = cache_folder("checkpoints") / secrets.token_hex(8)
+    token.touch()
+    try:
+        names = merged({_rank(): token.name}).values()
+        is_shared = all(merged({_rank(): all(token.with_name(name).exists() for name in names)}).values())
+    finally:
+        token.unlink()
+    if not is_shared:
+        raise YaaggsError("The machines do not share a cache. Set YAAGGS_CACHE to a folder that all of them can reach.")
