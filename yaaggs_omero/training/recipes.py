@@ -35,6 +35,7 @@ class DetectorRecipe:
     crop_share: float  # of a patch's side
     augmentation: Literal["stain", "colour_jitter"]
     only_last_layer: bool = False
+    learns_patterns: bool = False  # through a second last layer, which is dropped after training
 
 
 @dataclass(frozen=True)
@@ -95,19 +96,21 @@ def for_method(recipe: Recipe, method: Method) -> Recipe:
     if method in (Method.FROZEN, Method.CLAM):
         frozen = replace(recipe.detector, only_last_layer=True, fit_head_first=True, frozen_statistics=True)
         recipe = replace(recipe, detector=frozen)
+    if method != Method.YAAGGS:
+        recipe = replace(recipe, detector=replace(recipe.detector, learns_patterns=False))
     return replace(recipe, grader=_CLAM) if method == Method.CLAM else recipe
 
 
 def default_recipe(slides: int, pretrained: bool) -> Recipe:
     """Few slides call for a light touch: most of the backbone stays as it came, and stage 2 is narrow."""
     small = slides < _SMALL_COHORT
-    detector_epochs = (3 if small else 10) if pretrained else 20
+    detector_epochs = (5 if small else 10) if pretrained else 20
     grader_batch = 16 if small else 64
     grader_epochs = min(150, max(30, math.ceil(450 * grader_batch / slides)))
     return Recipe(
         Patching(stain_target=TYPICAL_STAIN),
         DetectorRecipe(
-            Schedule(detector_epochs, 16, "adamw", 1e-4 if pretrained else 1e-3, 0.01, patience=3 if pretrained else 6),
+            Schedule(detector_epochs, 16, "adamw", 3e-4 if pretrained else 1e-3, 0.01, patience=3 if pretrained else 6),
             passes=2,
             cancer_patches=4,
             benign_patches=8,
@@ -117,6 +120,7 @@ def default_recipe(slides: int, pretrained: bool) -> Recipe:
             frozen_statistics=pretrained,
             crop_share=0.8,
             augmentation="stain",
+            learns_patterns=True,
         ),
         GraderRecipe(
             Schedule(grader_epochs, grader_batch, "adamw", 2e-3, 0.05, patience=grader_epochs // 2),

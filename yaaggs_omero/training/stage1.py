@@ -12,7 +12,8 @@ import torch
 from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
 
-from yaaggs_omero.model.card import id_of
+from yaaggs_omero.labels.slide import LabelledSlide
+from yaaggs_omero.model.card import Method, id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import serialised
 from yaaggs_omero.model.runtime import encoder_for, has_fast_bf16
@@ -39,21 +40,24 @@ def train_detector(detector: Detector, cohort: Cohort, recipe: Recipe, seed: int
     """Leave the best weights in `detector`, and return each epoch's training loss and tuning ROC AUC."""
     settings = recipe.detector
     if settings.only_last_layer:
-        _first_scores(detector, cohort, recipe)
+        _first_scores(detector, [detector.head], cohort, recipe)
         return []
     examples = cohort.train + cohort.choosing
     labels = [(one.patches.key, one.label.split, one.label.grade_group, one.label.gleason_score) for one in examples]
     checkpoint = cache_folder("checkpoints") / digest(id_of(serialised(detector)), labels, settings, seed)
-    first_scores = {} if checkpoint.exists() else _first_scores(detector, cohort, recipe)
+    heads = [detector.head]
+    if settings.learns_patterns:
+        heads.append(nn.Linear(detector.head.in_features, Method.MULTICLASS_MIL.classes).to(detector.mean.device))
+    first_scores = {} if checkpoint.exists() else _first_scores(detector, heads, cohort, recipe)
     _freeze_early_stages(detector, settings.frozen_share)
 
-    epochs = Epochs(detector, settings.schedule, checkpoint, _AUC_TOLERANCE)
+    epochs = Epochs(nn.ModuleList([detector, *heads[1:]]), settings.schedule, checkpoint, _AUC_TOLERANCE)
     scores = epochs.carried
     scores.update(first_scores)
     for epoch in epochs:
         started, left = time.monotonic(), settings.schedule.epochs - epoch - 1
         title = f"Stage 1, epoch {epoch + 1} of at most {settings.schedule.epochs}"
-        _learn(detector, cohort.train, scores, settings, epochs, (seed, 1, epoch), title)
+        _learn(detector, heads, cohort.train, scores, settings, epochs, (seed, 1, epoch), title)
         team.average(detector.state_dict().values())  # batch norm's statistics differ between processes
         hottest = _score_again(detector, examples if left else cohort.choosing, scores, recipe, (seed, 3, epoch), title)
         epochs.finish(_detection_auc(cohort.choosing, hottest))
@@ -62,14 +66,16 @@ def train_detector(detector: Detector, cohort: Cohort, recipe: Recipe, seed: int
     return epochs.history
 
 
-def _first_scores(detector: Detector, cohort: Cohort, recipe: Recipe) -> Scores:
+def _first_scores(detector: Detector, heads: Sequence[nn.Linear], cohort: Cohort, recipe: Recipe) -> Scores:
     examples = cohort.train + cohort.choosing
     store = FeatureStore(detector, examples, recipe.patching.patch_px)
-    if recipe.detector.fit_head_first:
-        fit_head(detector.head, store, cohort.train, recipe.detector)
+    fitted = heads if recipe.detector.fit_head_first else []
+    for head in fitted:
+        fit_head(head, store, cohort.train, recipe.detector)
     scores = {example.patches.key: detector.cancer_probability(store.features(example)) for example in examples}
-    if recipe.detector.fit_head_first and not recipe.detector.frozen_statistics:
-        detector.head.reset_parameters()  # it was fitted to features that batch norm is about to rescale
+    if not recipe.detector.frozen_statistics:
+        for head in fitted:
+            head.reset_parameters()  # it was fitted to features that batch norm is about to rescale
     return scores
 
 
@@ -84,6 +90,7 @@ def _freeze_early_stages(detector: Detector, share: float) -> None:
 
 def _learn(
     detector: Detector,
+    heads: Sequence[nn.Linear],
     examples: Sequence[Example],
     scores: Scores,
     recipe: DetectorRecipe,
@@ -120,10 +127,13 @@ def _learn(
             upcoming = readers.map(pixels_of, batches[step + 1] if step + 1 < count else [])
             with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device)):
                 features = detector(pixels)
-            possible = [possible_classes(drawn[position][0].label, detector.head.out_features) for position in batch]
-            epochs.step(
-                instance_loss(detector.head(features.float()), torch.tensor(possible, device=device)), step / count
-            )
+            labels = [drawn[position][0].label for position in batch]
+            epochs.step(torch.stack([_loss(head, features.float(), labels) for head in heads]).mean(), step / count)
+
+
+def _loss(head: nn.Linear, features: Tensor, labels: Sequence[LabelledSlide]) -> Tensor:
+    possible = [possible_classes(label, head.out_features) for label in labels]
+    return instance_loss(head(features), torch.tensor(possible, device=features.device))
 
 
 def _score_again(
