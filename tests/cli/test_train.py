@@ -23,15 +23,6 @@ def test_an_unknown_backbone_is_one_message(tiny_labels, tmp_path):
     assert (outcome.exit_code, "no backbone called 'densenet7'" in outcome.stderr) == (1, True)
 
 
-def test_evaluate_grades_the_test_split_alone(tiny_labels, tiny_model, tmp_path):
-    assert run("evaluate", "--labels", tiny_labels, "--model", tiny_model, "--out", tmp_path).exit_code == 0
-    metrics = json.loads((tmp_path / "metrics.json").read_text())
-    assert metrics["roc_auc"] == {"value": 1, "low": 1, "high": 1}
-    assert [sum(row) for row in metrics["confusion"]] == [2, 1, 0, 0, 0, 1]
-    with (tmp_path / "predictions.csv").open() as table:
-        assert [row["true_grade_group"] for row in csv.DictReader(table)] == ["0", "0", "1", "5"]
-
-
 def test_a_qupath_project_is_enough_to_train_from(tiny_labels, tmp_path):
     with tiny_labels.open() as table:
         images = [

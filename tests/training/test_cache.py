@@ -2,8 +2,8 @@ import stat
 
 from yaaggs_omero.slides.files import open_file
 from yaaggs_omero.slides.folders import state_of
-from yaaggs_omero.slides.references import Scan
 from yaaggs_omero.slides.patches import Patching
+from yaaggs_omero.slides.references import Scan
 from yaaggs_omero.slides.synthetic import write_biopsy
 from yaaggs_omero.training.cache import cached_patches
 

@@ -1,7 +1,7 @@
 """Agreement with the labels, with 95% intervals from a bootstrap over cases."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,21 @@ from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from yaaggs_omero.evaluation.predictions import Prediction
-from yaaggs_omero.grades import BENIGN, confusion, kappa
+from yaaggs_omero.grades import BENIGN, GRADE_GROUPS, confusion, kappa
 
 RESAMPLES = 1000
 _UNKNOWN_GROUP = -1
+
+NAMES = {
+    "quadratic_kappa": "Quadratic-weighted kappa",
+    "linear_kappa": "Linear-weighted kappa",
+    "kappa": "Kappa",
+    "accuracy": "Accuracy",
+    "roc_auc": "Detection ROC AUC",
+    "pr_auc": "Detection PR AUC",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+}
 
 
 @dataclass(frozen=True)
@@ -22,7 +33,8 @@ class Outcomes:
     case: NDArray[np.str_]
     truth: NDArray[np.int_]
     predicted: NDArray[np.int_]
-    cancer_probability: NDArray[np.float64]
+    probabilities: NDArray[np.float64]  # slides x classes
+    flagged: NDArray[np.bool_]
 
     @classmethod
     def of(cls, predictions: Sequence[Prediction]) -> "Outcomes":
@@ -33,18 +45,34 @@ class Outcomes:
                 [_UNKNOWN_GROUP if one.label.grade_group is None else one.label.grade_group for one in graded], int
             ),
             np.array([one.result.grade_group for one in graded], int),
-            np.array([one.result.cancer_probability for one in graded], float),
+            np.array([one.result.probabilities for one in graded], float).reshape(-1, len(GRADE_GROUPS)),
+            np.array([bool(one.result.needs_review) for one in graded], bool),
         )
 
     def __getitem__(self, rows: NDArray[Any]) -> "Outcomes":
-        return Outcomes(self.case[rows], self.truth[rows], self.predicted[rows], self.cancer_probability[rows])
+        return Outcomes(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    @property
+    def cancer_probability(self) -> NDArray[np.float64]:
+        return 1 - self.probabilities[:, BENIGN]
+
+    @property
+    def is_cancer(self) -> NDArray[np.bool_]:
+        return self.truth != BENIGN
+
+    @property
+    def has_both_kinds(self) -> bool:
+        return bool(self.is_cancer.any() and not self.is_cancer.all())
+
+    @property
+    def of_known_group(self) -> "Outcomes":
+        return self[self.truth != _UNKNOWN_GROUP]
 
 
 def point_estimates(outcomes: Outcomes) -> dict[str, float | None]:
     """None where the slides cannot tell. A cancer of unknown group counts for detection alone."""
-    known = outcomes[outcomes.truth != _UNKNOWN_GROUP]
-    is_cancer, called_cancer = outcomes.truth != BENIGN, outcomes.predicted != BENIGN
-    has_both = is_cancer.any() and not is_cancer.all()
+    known, has_both = outcomes.of_known_group, outcomes.has_both_kinds
+    is_cancer, called_cancer = outcomes.is_cancer, outcomes.predicted != BENIGN
     return {
         "accuracy": _share(known.truth == known.predicted),
         "kappa": kappa(known.truth, known.predicted),
@@ -78,8 +106,21 @@ def metrics_of(outcomes: Outcomes) -> dict[str, Any]:
         name: interval(value, [resample[name] for resample in resamples])
         for name, value in point_estimates(outcomes).items()
     }
-    known = outcomes[outcomes.truth != _UNKNOWN_GROUP]
-    return metrics | {"confusion": confusion(known.truth, known.predicted).tolist()}
+    known = outcomes.of_known_group
+    return metrics | {
+        "confusion": confusion(known.truth, known.predicted).tolist(),
+        "graded": len(outcomes.case),
+        "cases": len(set(outcomes.case)),
+    }
+
+
+def errors_left(outcomes: Outcomes, wrong: NDArray[np.bool_]) -> NDArray[np.int_]:
+    """How many of the `wrong` slides nobody has looked at, after 0, 1, 2 ... slides were reviewed.
+
+    Flagged slides are reviewed first and, among equals, those whose answer has the lowest probability.
+    """
+    confidence = outcomes.probabilities[np.arange(len(wrong)), outcomes.predicted]
+    return wrong.sum() - np.append(0, wrong[np.lexsort((confidence, ~outcomes.flagged))].cumsum())
 
 
 def _share(hits: NDArray[np.bool_]) -> float | None:

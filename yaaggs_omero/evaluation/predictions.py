@@ -1,34 +1,47 @@
 """Grade labelled slides, exactly as the daemon would."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 from yaaggs_omero.errors import NotGradableError
 from yaaggs_omero.grades import GRADE_GROUPS
-from yaaggs_omero.grading import grade
+from yaaggs_omero.grading import Graded, grade
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.folder import Model
+from yaaggs_omero.model.seen import fingerprint_of
 from yaaggs_omero.progress import track
 from yaaggs_omero.results import Result, not_graded
 from yaaggs_omero.slides.references import Opener
 from yaaggs_omero.spreadsheet import Cell, csv_bytes
+
+Observer = Callable[[LabelledSlide, Graded], None]  # keeps what it needs of a slide's pixels and features
 
 
 @dataclass(frozen=True)
 class Prediction:
     label: LabelledSlide
     result: Result
+    fingerprint: str | None = None  # of the pixels, if they could be read
+
+    def without_shapes(self) -> "Prediction":
+        """Tiles and outlines are nearly all of a result's size, and no figure needs them."""
+        return Prediction(self.label, self.result.model_copy(update={"tiles": (), "pieces": ()}), self.fingerprint)
 
 
-def predict(slides: Sequence[LabelledSlide], opener: Opener, model: Model) -> Iterator[Prediction]:
+def predict(
+    slides: Sequence[LabelledSlide], opener: Opener, model: Model, observers: Sequence[Observer] = ()
+) -> Iterator[Prediction]:
     for label in track(slides, "Grading", len(slides)):
         try:
             with closing(opener(label.scan.reference)) as slide:
-                result = grade(slide, label.scan, model).result
+                graded = grade(slide, label.scan, model)
         except NotGradableError as error:
-            result = not_graded(label.scan, error, model.card.id, model.card.demonstration)
-        yield Prediction(label, result)
+            yield Prediction(label, not_graded(label.scan, error, model.card.id, model.card.demonstration))
+            continue
+        for observe in observers:
+            observe(label, graded)
+        yield Prediction(label, graded.result, fingerprint_of(graded.thumbnail))
 
 
 def predictions_csv(predictions: Sequence[Prediction]) -> bytes:

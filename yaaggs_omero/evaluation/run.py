@@ -1,20 +1,30 @@
-"""Labelled slides + model -> a folder of figures."""
+"""Labelled slides + models -> a folder of figures."""
 
 import json
 import logging
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.evaluation import figures
+from yaaggs_omero.evaluation.analyses import PatternSample, SpliceSample
+from yaaggs_omero.evaluation.comparison import compare
+from yaaggs_omero.evaluation.disagreements import WorstDisagreements, labels_to_reread
 from yaaggs_omero.evaluation.metrics import Outcomes, metrics_of
-from yaaggs_omero.evaluation.predictions import predict, predictions_csv
+from yaaggs_omero.evaluation.overlap import Overlap, overlap_of
+from yaaggs_omero.evaluation.predictions import Prediction, predict, predictions_csv
+from yaaggs_omero.evaluation.report import EARLIER_MODELS, Evaluation, report_html
 from yaaggs_omero.labels.slide import LabelledSlide
+from yaaggs_omero.model.card import ModelCard, read_card
 from yaaggs_omero.model.folder import Model
+from yaaggs_omero.model.seen import read_seen
 from yaaggs_omero.results import notice_for
 from yaaggs_omero.slides.references import Opener
 from yaaggs_omero.storage import write_whole
+
+MOST_SITES = 50
 
 log = logging.getLogger(__name__)
 
@@ -30,24 +40,81 @@ def slides_to_evaluate(slides: Sequence[LabelledSlide], include_reviewed: bool =
         )
     if len(chosen) < len(test):
         log.warning("Left out %d labels that may have been made after seeing a prediction.", len(test) - len(chosen))
+    if (sites := len({slide.site for slide in chosen})) > MOST_SITES:
+        raise YaaggsError(f"The labels name {sites} sites, and the limit is {MOST_SITES}. Check the site column.")
     return chosen
 
 
-def evaluate(slides: Sequence[LabelledSlide], opener: Opener, model: Model, out: Path) -> dict[str, Any]:
-    """Write `predictions.csv` and `metrics.json`, and return what the latter holds."""
-    predictions = list(predict(slides, opener, model))
-    metrics = {
+def evaluate(
+    slides: Sequence[LabelledSlide], opener: Opener, folders: Sequence[Path], load: Callable[[Path], Model], out: Path
+) -> Evaluation:
+    """Report on the last of the model `folders`, and compare it with each earlier one, which gets a report too."""
+    for folder in folders:
+        read_card(folder)  # so that a damaged one is told before hours of grading
+    *earlier, newest = (_evaluation(slides, opener, folder, load(folder)) for folder in folders)
+    for other in earlier:
+        either_saw = newest.overlap.positions | other.overlap.positions
+        comparison = compare(newest.predictions, other.predictions, either_saw)
+        newest.metrics["comparisons"].append({"model": other.card.id, "name": other.name, **comparison})
+        _write(other, out / EARLIER_MODELS / other.card.id)
+    _write(newest, out)
+    return newest
+
+
+def _evaluation(slides: Sequence[LabelledSlide], opener: Opener, folder: Path, model: Model) -> Evaluation:
+    seen, has_patches = read_seen(folder), model.card.method.scores_patches
+    worst, patterns, splice = WorstDisagreements(has_patches), PatternSample(), SpliceSample()
+    observers = (worst, patterns, splice) if has_patches else (worst,)
+    predictions = [one.without_shapes() for one in predict(slides, opener, model, observers)]
+    overlap = overlap_of(predictions, seen)
+
+    drawn = list(figures.agreement_figures(Outcomes.of(predictions)))
+    if points := patterns.embedded():
+        drawn.append(figures.tsne_figure(points))
+    if (probabilities := splice.probabilities(model)).size:
+        drawn.append(figures.splice_figure(probabilities))
+    metrics = _metrics(model.card, predictions, overlap)
+    return Evaluation(folder.resolve().name, model.card, predictions, overlap, metrics, drawn, worst.kept)
+
+
+def _metrics(card: ModelCard, predictions: Sequence[Prediction], overlap: Overlap) -> dict[str, Any]:
+    by_site = defaultdict(list)
+    for one in predictions:
+        by_site[one.label.site or ""].append(one)
+    unseen = [one for position, one in enumerate(predictions) if position not in overlap.positions]
+    return {
         "format": 1,
-        "model": model.card.id,
-        "notice": notice_for(model.card.demonstration),
+        "model": card.id,
+        "notice": notice_for(card.demonstration),
+        "overlap": {"slides": len(overlap.slides), "of_seen_cases": len(overlap.of_seen_cases)}
+        if overlap.checked
+        else None,
+        **_figures_of(predictions),
+        "unseen": _figures_of(unseen) if overlap.positions else None,
+        "sites": {site: _figures_of(by_site[site]) for site in sorted(by_site)} if len(by_site) > 1 else {},
+        "comparisons": [],
+    }
+
+
+def _figures_of(predictions: Sequence[Prediction]) -> dict[str, Any]:
+    return {
         "slides": len(predictions),
         "not_graded": Counter(one.result.reason for one in predictions if one.result.reason),
+        "flagged": sum(bool(one.result.needs_review) for one in predictions),
         **metrics_of(Outcomes.of(predictions)),
     }
-    write_whole(
-        {
-            out / "predictions.csv": predictions_csv(predictions),
-            out / "metrics.json": json.dumps(metrics, indent=1).encode(),
-        }
-    )
-    return metrics
+
+
+def _write(evaluation: Evaluation, out: Path) -> None:
+    pictures: dict[Path, bytes] = {}
+    for figure in evaluation.figures:
+        pictures |= {out / f"figures/{figure.name}.svg": figure.svg, out / f"figures/{figure.name}.png": figure.png}
+    tables = {
+        out / "predictions.csv": predictions_csv(evaluation.predictions),
+        out / "labels_to_reread.csv": predictions_csv(labels_to_reread(evaluation.predictions)),
+        out / "metrics.json": json.dumps(evaluation.metrics, indent=1).encode(),
+    }
+    write_whole(pictures | tables | {out / "report.html": report_html(evaluation)})
+    for name in figures.NAMES - {figure.name for figure in evaluation.figures}:  # an earlier run's would mislead
+        for suffix in ("svg", "png"):
+            (out / f"figures/{name}.{suffix}").unlink(missing_ok=True)

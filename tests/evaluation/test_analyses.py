@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+import torch
+
+from tests.evaluation.labelled import prediction
+from yaaggs_omero.evaluation.analyses import PATCHES_PER_SCORE, SHARES, PatternSample, spliced
+from yaaggs_omero.evaluation.disagreements import SHOWN, WorstDisagreements, labels_to_reread
+from yaaggs_omero.grading import Graded
+from yaaggs_omero.model.grader import FeatureMap
+
+GLASS = np.full((40, 60, 3), 240, np.uint8)
+
+
+def core(mark, heat, upright=False):
+    cells = torch.tensor([(7, 3 + at) if upright else (3 + at, 7) for at in range(len(heat))])
+    features = mark + torch.randn(len(heat), 4, generator=torch.Generator().manual_seed(mark)) / 100
+    return FeatureMap(cells, features, torch.tensor(heat, dtype=torch.float))
+
+
+@pytest.mark.parametrize("share", SHARES)
+def test_a_splice_takes_its_share_of_the_cancer_and_not_of_the_length(share):
+    splice = spliced(core(3, [0] * 20 + [1] * 10), core(4, [1] * 40, upright=True), share)
+    cancer = splice.features[splice.cancer_probability > 0.5, 0].round().tolist()
+    assert (cancer.count(3), cancer.count(4)) == (round(10 * (1 - share)), round(10 * share))
+    assert splice.cells.tolist() == [[at, 0] for at in range(len(splice.cells))]
+
+
+def test_tsne_samples_cancer_patches_of_pure_scores_alone():
+    sample = PatternSample()
+    for group, score, heat in (
+        (1, "3+3", [1] * 700),
+        (4, None, [1, 0] * 20),
+        (4, "3+5", [1] * 9),
+        (2, "3+4", [1] * 30),
+    ):
+        one = prediction(group, group, score=score)
+        sample(one.label, Graded(one.result, GLASS, core(group, heat)))
+    assert {score: len(points) for score, points in sample.embedded().items()} == {"3+3": PATCHES_PER_SCORE, "4+4": 20}
+
+
+def test_missed_cancers_are_the_worst_disagreements():
+    worst = WorstDisagreements(has_heat_map=False)
+    for truth, predicted in [(2, 3)] * 20 + [(0, 5), (3, 3), (None, 2), (1, 0), (4, 0)]:
+        one = prediction(truth, predicted)
+        worst(one.label, Graded(one.result, GLASS, core(1, [1])))
+    pairs = [(one.prediction.label.grade_group, one.prediction.result.grade_group) for one in worst.kept]
+    assert pairs == [(4, 0), (1, 0), (0, 5)] + [(2, 3)] * (SHOWN - 3)
+
+
+def test_only_labels_that_the_model_firmly_contradicts_are_listed_for_reading_again():
+    predictions = [
+        prediction(2, 3, "one group apart"),
+        prediction(1, 4, "three apart"),
+        prediction(0, 2, "unsure", cancer=0.7),
+        prediction(0, 2, "odd tissue", needs_review=["unfamiliar_tissue"]),
+        prediction(None, 0, "surely benign", cancer=0.001),
+        prediction(3, None, "not graded"),
+    ]
+    assert [one.label.case_id for one in labels_to_reread(predictions)] == ["surely benign", "three apart"]
