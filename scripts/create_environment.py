@@ -1,4 +1,7 @@
-"""Create a Python environment with what pip cannot supply: omero-py needs Ice 3.6, which has no wheel."""
+"""Create an environment from conda-forge: FOLDER [PACKAGE]...
+
+By default it holds Python and what pip cannot supply: omero-py needs Ice 3.6, which has no wheel.
+"""
 
 import asyncio
 import sys
@@ -9,10 +12,10 @@ import rattler
 PACKAGES = ["python=3.11", "pip", "zeroc-ice=3.6.5"]
 
 
-async def create(prefix: Path) -> None:
-    packages = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+async def create(prefix: Path, names: list[str]) -> None:
+    packages = await rattler.solve(["conda-forge"], names, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(packages, prefix, show_progress=False)
 
 
 if __name__ == "__main__":
-    asyncio.run(create(Path(sys.argv[1]).resolve()))
+    asyncio.run(create(Path(sys.argv[1]).resolve(), sys.argv[2:] or PACKAGES))

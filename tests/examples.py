@@ -1,5 +1,7 @@
 """Example results, for tests of whatever stores, draws or publishes one."""
 
+import json
+import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,6 +11,7 @@ from yaaggs_omero.errors import NotGradableError, Reason
 from yaaggs_omero.results import Piece, Result, Tile, not_graded, notice_for
 from yaaggs_omero.slides.references import OmeroImage, Reference, Scan
 from yaaggs_omero.slides.slide import Frame
+from yaaggs_omero.storage import write_whole
 
 MODEL = "0123456789ab"
 SLIDE = Path("/scans/biopsy.svs")
@@ -83,3 +86,10 @@ def not_graded_result(slide: Reference = SLIDE, demonstration: bool = False, **c
 
 def _name_of(slide: Reference) -> str:
     return f"biopsy {slide.image_id}" if isinstance(slide, OmeroImage) else slide.name
+
+
+def write_verdict(project: Path, slide: Reference, finding: str, reviewer: str = "ada", minute: int = 0) -> None:
+    """As the Groovy script does."""
+    verdict = {"format": 1, "slide": str(slide), "finding": finding, "reviewer": reviewer, "shown": "Grade group 3"}
+    verdict |= {"time": f"2026-01-03T10:{minute:02}:00.120Z", "model": MODEL}
+    write_whole({project / "yaaggs" / "verdicts" / f"token_{uuid.uuid4()}.json": json.dumps(verdict).encode()})

@@ -11,6 +11,10 @@ class UnavailableError(YaaggsError):
     """A server or share does not answer, or is not ready. The same call may work later."""
 
 
+class DamagedError(YaaggsError):
+    """A stored file is there, but does not hold what it should."""
+
+
 class Reason(StrEnum):
     """Why a slide has no grade. The values are stored in results, so they never change."""
 
@@ -21,6 +25,10 @@ class Reason(StrEnum):
     TOO_LARGE = "too_large"
     NOT_BRIGHTFIELD = "not_brightfield"
     NO_TISSUE = "no_tissue"
+    TOO_LITTLE_TISSUE = "too_little_tissue"
+    NOT_H_AND_E = "not_h_and_e"
+    BLURRED = "blurred"
+    UNAVAILABLE = "unavailable"
     NO_PERMISSION = "no_permission"
     CRASHED = "crashed"
     TIMED_OUT = "timed_out"

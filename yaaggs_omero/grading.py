@@ -44,6 +44,8 @@ def grade(slide: Slide, scan: Scan, model: Model) -> Graded:
     result = Result(
         slide=str(scan.reference),
         name=scan.name,
+        scan_version=scan.version,
+        omero_group=scan.group_id,
         status="graded",
         message=grades.full_name(decision.grade_group, card.barely_seen_groups),
         grade_group=decision.grade_group,

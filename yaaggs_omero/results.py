@@ -55,6 +55,8 @@ class Result(_Value):
     format: int = 1
     slide: str
     name: str
+    scan_version: str = Field(default="", description="Changes when the slide's pixels may have")
+    omero_group: int | None = None
     status: Literal["graded", "not_graded"]
     reason: str | None = None
     message: str = Field(description="The grade in words, or why there is none")
@@ -94,11 +96,19 @@ class Result(_Value):
         return parse_reference(self.slide)
 
     @property
+    def scan(self) -> Scan:
+        return Scan(self.reference, self.name, self.scan_version, self.omero_group)
+
+    @property
     def headline(self) -> str:
         """The answer in the fewest words, for a tag or a class."""
         return (
             "Not graded" if self.grade_group is None else grades.short_name(self.grade_group, self.barely_seen_groups)
         )
+
+    def without_shapes(self) -> Self:
+        """For lists of many: tiles and outlines are nearly all of a result's size."""
+        return self.model_copy(update={"tiles": (), "pieces": ()})
 
     def to_json(self) -> bytes:
         return self.model_dump_json(indent=1).encode()
@@ -112,6 +122,8 @@ def not_graded(scan: Scan, error: NotGradableError, model_id: str, demonstration
     return Result(
         slide=str(scan.reference),
         name=scan.name,
+        scan_version=scan.version,
+        omero_group=scan.group_id,
         status="not_graded",
         reason=error.reason.value,
         message=error.message,

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.errors import DamagedError, UnavailableError, YaaggsError
 
 Stored = TypeVar("Stored", bound=BaseModel)
 FileState = tuple[int, int, int]
@@ -32,6 +32,12 @@ def write_whole(contents: Mapping[Path, bytes]) -> None:
         for draft in drafts.values():
             with suppress(OSError):  # which would hide why the writing failed
                 draft.unlink()
+
+
+def clear_drafts(folder: Path) -> None:
+    """Remove what a killed `write_whole` left in a folder that has one writer at a time."""
+    for draft in folder.glob(".yaaggs-*.tmp"):
+        draft.unlink(missing_ok=True)
 
 
 def write_if_changed(path: Path, content: bytes) -> None:
@@ -61,9 +67,9 @@ def read_versioned(path: Path, kind: type[Stored]) -> Stored:
             )
         return kind.model_validate(stored)
     except OSError as error:
-        raise YaaggsError(f"{path.name} cannot be read: {error.strerror}.") from error
+        raise UnavailableError(f"{path.name} cannot be read: {error.strerror}.") from error
     except ValidationError as error:
         first = error.errors()[0]
-        raise YaaggsError(f"{path.name} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+        raise DamagedError(f"{path.name} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
     except (ValueError, KeyError, TypeError) as error:
-        raise YaaggsError(f"{path.name} is damaged: it is not JSON with a format number.") from error
+        raise DamagedError(f"{path.name} is damaged: it is not JSON with a format number.") from error

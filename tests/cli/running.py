@@ -1,5 +1,6 @@
 """Running the program as a user does, and reading what it leaves."""
 
+import json
 import shutil
 
 import numpy as np
@@ -9,6 +10,8 @@ from PIL import Image
 from yaaggs_omero.cli.main import main
 from yaaggs_omero.export.folder import ResultsFolder
 from yaaggs_omero.slides.synthetic import write_biopsy
+
+WATCH = '[watch]\nfolders = ["scans"]\nsettle_s = 0\n'
 
 
 def run(*arguments):
@@ -48,3 +51,20 @@ def damaged_copy(model, folder):
     weights = min(folder.glob("*.safetensors"))
     weights.write_bytes(weights.read_bytes()[:-100])
     return folder
+
+
+def watching(standin, *groups):
+    return (
+        "publish_demonstration = true\n"
+        f'[omero]\nhost = "tcp://127.0.0.1"\nport = {standin.port}\nuser = "yaaggs"\n'
+        f"groups = {[standin.lab, *groups]}\n"
+    )
+
+
+def write_project(folder, *images):
+    entries = [
+        {"entryID": number, "serverBuilder": {"uri": f"https://127.0.0.1/webclient/?show=image-{image}"}}
+        for number, image in enumerate(images, start=1)
+    ]
+    folder.mkdir(exist_ok=True)
+    (folder / "project.qpproj").write_text(json.dumps({"images": entries}))

@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import subprocess
@@ -8,61 +7,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.cli.running import damaged_copy, reasons_in, run, write_mixed_slides
+from tests.cli.running import WATCH, damaged_copy, reasons_in, run, watching, write_mixed_slides, write_project
 from tests.daemon.jobs import ScriptedJob
 from tests.snapshots import snapshot
-from tests.standin import StandIn
 from tests.waiting import eventually, has_ended
 from yaaggs_omero.cli.serve import serve_folder_once
 from yaaggs_omero.export.folder import ResultsFolder
 from yaaggs_omero.slides.synthetic import draw_biopsy, write_biopsy
-
-WATCH = '[watch]\nfolders = ["scans"]\nsettle_s = 0\n'
-
-
-@pytest.fixture
-def scans(tmp_path):
-    (tmp_path / "scans").mkdir()
-    return tmp_path / "scans"
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def configure(tmp_path, tiny_model):
-    def write(text):
-        config = tmp_path / "yaaggs.toml"
-        config.write_text(f'model = "{tiny_model}"\nout = "out"\n{text}')
-        return config
-
-    return write
-
-
-@pytest.fixture
-def standin(monkeypatch):
-    with StandIn() as running:
-        monkeypatch.setenv("YAAGGS_OMERO_PASSWORD", running.settings().read_password())
-        yield running
-
-
-def watching(standin, *groups):
-    return (
-        "publish_demonstration = true\n"
-        f'[omero]\nhost = "tcp://127.0.0.1"\nport = {standin.port}\nuser = "yaaggs"\n'
-        f"groups = {[standin.lab, *groups]}\n"
-    )
-
-
-def write_project(folder, *images):
-    entries = [
-        {"entryID": number, "serverBuilder": {"uri": f"https://127.0.0.1/webclient/?show=image-{image}"}}
-        for number, image in enumerate(images, start=1)
-    ]
-    folder.mkdir(exist_ok=True)
-    (folder / "project.qpproj").write_text(json.dumps({"images": entries}))
 
 
 def forbid_workers(monkeypatch):
@@ -151,7 +102,7 @@ def test_a_single_run_reports_a_server_that_is_down(standin, configure):
 def test_the_daemon_outlasts_a_missing_share_refuses_a_rival_and_stops_cleanly_in_mid_slide(
     configure, tmp_path, out, stop
 ):
-    config, log = configure(f"poll_s = 0.05\n{WATCH}"), tmp_path / "log"
+    config, log = configure(f"poll_s = 0.05\n{WATCH}[monitoring]\nport = 0"), tmp_path / "log"
     with log.open("w") as stderr:
         daemon = psutil.Popen(
             [sys.executable, "-m", "tests.daemon.program", "serve", "--config", config],
@@ -200,7 +151,7 @@ def test_since_leaves_out_earlier_imports_and_files(standin, scans, configure):
 
 def test_only_options_that_were_typed_outrank_the_file(scans, configure, monkeypatch):
     jobs = []
-    monkeypatch.setattr("yaaggs_omero.cli.assembly.GradingJob", lambda *parts: jobs.append(parts[2:]))
+    monkeypatch.setattr("yaaggs_omero.cli.assembly.GradingJob", lambda *parts: jobs.append(parts[3:]))
     config = configure(f'{WATCH}[grading]\ndevice = "cuda:1"\nprecision = "fp32"')
     run("serve", "--config", config, "--dry-run", "--precision", "auto")
     assert jobs == [("cuda:1", "auto")]

@@ -1,20 +1,25 @@
-"""A job without PyTorch. A slide's content says what is to happen to it."""
+"""A job without PyTorch. A file's content, or the first word of an image's name, says what is to happen to it."""
 
 import ctypes
 import faulthandler
 import os
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
-from tests.examples import graded_result
+from tests.examples import MODEL, graded_result
 from yaaggs_omero.daemon.job import Report
 from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
+from yaaggs_omero.slides.slide import Box
 
 
 @dataclass(frozen=True)
 class ScriptedJob:
     model: str = "sound"
+    id: str = MODEL
+    script: str | None = None
+    visit: object = None
 
     def prepare(self):
         if self.model == "damaged":
@@ -23,15 +28,19 @@ class ScriptedJob:
             os._exit(3)
 
     def __call__(self, scan):
-        """A graded result holds the worker's process id as its case id."""
+        """A graded result holds the worker's process id as its software."""
         self.prepare()
-        slide = Path(scan.reference)
-        match slide.read_text():
+        slide = scan.reference
+        if not isinstance(slide, Path):
+            with self.visit(slide) as image:
+                image.read(0, Box(0, 0, 8, 8))
+        match self.script or (slide.read_text() if isinstance(slide, Path) else scan.name.split()[0]):
             case "segfault":
                 faulthandler.disable()
                 ctypes.string_at(1)
             case "hang":
-                slide.with_suffix(".pid").write_text(str(os.getpid()))
+                if isinstance(slide, Path):
+                    slide.with_suffix(".pid").write_text(str(os.getpid()))
                 time.sleep(600)
             case "bug":
                 os.write(2, f"decoder: cannot read {slide}\n".encode())
@@ -41,6 +50,13 @@ class ScriptedJob:
             case "growing":
                 slide.write_text("grown")
                 raise NotGradableError(Reason.UNREADABLE, "The file is cut short.")
-            case "no_tissue" | "no_pixel_size" as reason:
+            case "no_tissue" | "no_pixel_size" | "crashed" as reason:
                 raise NotGradableError(Reason(reason), "It cannot be graded.")
-        return Report(graded_result(slide, case_id=str(os.getpid())))
+        facts = {"name": scan.name, "scan_version": scan.version, "omero_group": scan.group_id, "model": self.id}
+        result = graded_result(slide, **facts, software=str(os.getpid()), created=datetime.now(UTC))
+        return Report(result, {"overview.png": b"picture"})
+
+
+def scripted_job(visit, _folder, model_id, *_):
+    """In place of `GradingJob`."""
+    return ScriptedJob(id=model_id, visit=visit)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from yaaggs_omero.daemon.ledger import copy_of_ledger, open_ledger
+from yaaggs_omero.daemon.ledger_file import copy_of_ledger, open_ledger
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.slides.references import Scan
 
@@ -29,21 +29,21 @@ def test_the_ledger_is_private_to_its_user(path):
 
 def test_a_second_daemon_is_refused_until_the_first_has_ended(path):
     with open_ledger(path) as ledger:
-        entry = ledger.enter(SCAN)
+        ledger.enter([SCAN], "folder")
         with pytest.raises(YaaggsError, match="Another daemon"), open_ledger(path):
             pass
     with open_ledger(path) as ledger:
-        assert ledger.find(SCAN) == entry
+        assert ledger.find(SCAN.reference).scan == SCAN
 
 
 def test_a_copy_can_be_taken_beside_a_daemon_and_changes_nothing(path):
     other = Scan(Path("/scans/b.svs"), "b.svs")
     with open_ledger(path) as ledger:
-        entry = ledger.enter(SCAN)
+        ledger.enter([SCAN], "folder")
         with copy_of_ledger(path) as copy:
-            assert copy.find(SCAN) == entry
-            copy.enter(other)
-        assert ledger.find(other) is None
+            assert copy.find(SCAN.reference).scan == SCAN
+            copy.enter([other], "folder")
+        assert ledger.find(other.reference) is None
 
 
 @pytest.mark.parametrize("opener", [open_ledger, copy_of_ledger])

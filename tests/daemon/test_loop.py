@@ -1,86 +1,20 @@
 """The loop, with a real folder, ledger and results folder. Workers have their own tests, so here they run in place."""
 
-import logging
+import os
 import shutil
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import time
 from types import SimpleNamespace
 
 import pytest
 
-from tests.daemon.jobs import ScriptedJob
+from tests.daemon.lab import Project
 from tests.examples import graded_result
 from tests.snapshots import snapshot
-from yaaggs_omero.daemon.ledger import open_ledger
-from yaaggs_omero.daemon.loop import Daemon
+from yaaggs_omero.daemon import loop
+from yaaggs_omero.daemon.faults import LONGEST_PAUSE_POLLS
 from yaaggs_omero.daemon.watch import FolderSource
 from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
 from yaaggs_omero.export.folder import ResultsFolder
-
-
-@dataclass
-class Project:
-    """A destination that notes what it is given."""
-
-    name: str = "project"
-    shows_slides: bool = True
-    failures: dict = field(default_factory=dict)
-    received: list = field(default_factory=list)
-
-    def accepts(self, reference):
-        return self.shows_slides
-
-    def publish(self, result, folder):
-        if result.name in self.failures:
-            raise self.failures[result.name]
-        self.received.append((result.name, result.reason))
-
-
-class Lab:
-    def __init__(self, root):
-        self.scans, self.out = root / "scans", root / "out"
-        self.scans.mkdir()
-        self.project = Project()
-        self.attempts = []
-
-    def add(self, **contents):
-        for name, content in contents.items():
-            (self.scans / f"{name}.svs").write_text(content)
-
-    def grade(self, scans):
-        for scan in scans:
-            self.attempts.append(scan.reference.stem)
-            try:
-                yield scan, ScriptedJob()(scan)
-            except (NotGradableError, UnavailableError) as error:
-                yield scan, error
-
-    @contextmanager
-    def daemon(self, **changes):
-        with open_ledger(self.out / "ledger.sqlite") as ledger:
-            parts = {
-                "sources": [FolderSource(self.scans, settle_s=0)],
-                "admit": lambda reference: None,
-                "workers": self,
-                "results": ResultsFolder(self.out),
-                "destinations": [self.project],
-                "ledger": ledger,
-                "card": SimpleNamespace(id="first", demonstration=False),
-            }
-            yield Daemon(**parts | changes)
-
-    def run(self, settle_s=0, **changes):
-        with self.daemon(**changes) as daemon:
-            return daemon.run_once(settle_s)
-
-    def reasons(self):
-        return {result.name: result.reason for result, _ in ResultsFolder(self.out).results()}
-
-
-@pytest.fixture
-def lab(tmp_path, caplog):
-    caplog.set_level(logging.INFO, "yaaggs_omero")
-    return Lab(tmp_path)
 
 
 def test_every_slide_is_stored_and_published_with_a_grade_or_a_reason(lab):
@@ -163,17 +97,17 @@ def test_a_refused_result_holds_up_no_other_and_is_offered_again_at_the_next_sta
         lab.project.failures.clear()
         daemon.poll()
     assert lab.project.received == [("b.svs", None)]
-    assert not daemon.tally.all_done
+    assert not daemon.all_done
     lab.run()
     assert lab.project.received == [("b.svs", None), ("a.svs", None)]
 
 
 def test_a_destination_that_takes_the_slide_later_gets_the_stored_result(lab):
     lab.add(a="fine")
-    lab.project.shows_slides = False
+    lab.project.place = ""
     assert lab.run().all_done
     assert lab.project.received == []
-    lab.project.shows_slides = True
+    lab.project.place = "an entry"
     lab.run()
     assert (lab.attempts, lab.project.received) == (["a"], [("a.svs", None)])
 
@@ -197,7 +131,7 @@ def test_a_result_that_is_lost_before_it_was_published_is_made_again(lab):
 def test_a_stored_demonstration_result_is_published_only_by_the_setting(lab):
     lab.add(a="fine")
     lab.run(destinations=[])
-    ResultsFolder(lab.out).write(graded_result(lab.scans / "a.svs", demonstration=True), None)
+    ResultsFolder(lab.out).write(graded_result(lab.scans / "a.svs", demonstration=True))
     assert not lab.run().all_done
     assert lab.project.received == []
     lab.run(publish_demonstration=True)
@@ -281,3 +215,81 @@ def test_the_plan_lists_what_is_left_and_does_none_of_it(lab):
         plan = list(daemon.plan())
     assert plan == [f"Would grade {lab.scans / 'b.svs'}", f"Would publish {lab.scans / 'a.svs'} to project"]
     assert (snapshot(lab.out), lab.project.received) == (before, [])
+
+
+def test_a_lasting_fault_is_tried_less_and_less_often_but_never_given_up(lab):
+    lab.add(a="away")
+    with lab.daemon() as daemon:
+        for _ in range(100):
+            daemon.poll()
+        assert 8 <= len(lab.attempts) <= 12
+        lab.scripted = "fine"
+        for _ in range(LONGEST_PAUSE_POLLS):
+            daemon.poll()
+    assert lab.reasons() == {"a.svs": None}
+
+
+def test_a_slide_that_stays_unavailable_for_days_is_set_aside(lab, monkeypatch):
+    lab.add(a="away")
+    lab.run()
+    later = time.time() + loop.LONGEST_WAIT_S + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    lab.run()
+    assert lab.reasons() == {"a.svs": "unavailable"}
+
+
+def test_a_slide_that_crashes_is_tried_a_few_times_and_no_more(lab):
+    lab.add(a="crashed", b="fine")
+    lab.run()
+    lab.run()
+    assert (lab.attempts, lab.reasons()) == (["a", "b", "a", "a"], {"a.svs": "crashed", "b.svs": None})
+
+
+def test_a_result_that_always_meets_an_outage_holds_up_no_other(lab):
+    lab.add(a="fine", b="fine")
+    lab.run(destinations=[])
+    lab.project.failures["a.svs"] = UnavailableError("The server is at fault.")
+    with lab.daemon() as daemon:
+        daemon.poll()
+        daemon.poll()
+    assert lab.project.received == [("b.svs", None)]
+
+
+def test_a_new_scan_goes_ahead_of_a_backlog(lab):
+    lab.add(a="fine", b="fine", c="fine")
+    for slide in lab.scans.iterdir():
+        os.utime(slide, (0, 0))
+    lab.before_grading = lambda: (lab.scans / "z.svs").exists() or lab.add(z="fine")
+    with lab.daemon() as daemon:
+        daemon.poll(look_again_s=0)
+    assert lab.attempts == ["a", "z", "b", "c"]
+
+
+def test_after_the_ledger_is_lost_grades_are_recognised_even_under_a_new_model(lab):
+    lab.add(a="fine", b="fine")
+    lab.run()
+    before = snapshot(lab.out / "by-slide")
+    (lab.out / "ledger.sqlite").unlink()
+    lab.run(card=SimpleNamespace(id="second", demonstration=False))
+    assert (lab.attempts, snapshot(lab.out / "by-slide")) == (["a", "b"], before)
+
+
+def test_a_full_ledger_is_outlasted(lab, caplog):
+    lab.add(**{f"{'long' * 20}{number}": "fine" for number in range(40)})
+    with lab.daemon() as daemon:
+        daemon.ledger.rows("PRAGMA max_page_count = 1")
+        daemon.poll()
+        assert ("disk is full" in caplog.text, lab.attempts) == (True, [])
+        daemon.ledger.rows("PRAGMA max_page_count = 1000")
+        daemon.poll()
+    assert len(lab.project.received) == 40
+
+
+def test_a_slide_whose_place_has_changed_is_published_again_without_grading(lab):
+    lab.add(a="fine")
+    with lab.daemon() as daemon:
+        daemon.poll()
+        lab.project.place = "a second entry"
+        daemon.poll()
+        daemon.poll()
+    assert (lab.attempts, len(lab.project.received)) == (["a"], 2)

@@ -31,7 +31,7 @@ def outcomes(scans, job=None, count=1, deadline_s=120):
 
 
 def pid_of(report):
-    return int(report.result.case_id)
+    return int(report.result.software)
 
 
 def hanging_pid(scan):

@@ -5,8 +5,9 @@ import pytest
 
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.omero import images
-from yaaggs_omero.omero.discovery import OmeroSource, scans_of
+from yaaggs_omero.omero.discovery import scans_of
 from yaaggs_omero.omero.session import Server
+from yaaggs_omero.omero.source import OmeroSource
 
 
 def blank(side_px):

@@ -7,8 +7,7 @@ from yaaggs_omero.labels.findings import Origin
 from yaaggs_omero.labels.readings import Problem
 from yaaggs_omero.omero import images
 from yaaggs_omero.omero.annotations import NAMESPACE
-from yaaggs_omero.omero.discovery import scans_of
-from yaaggs_omero.omero.harvest import find_scans
+from yaaggs_omero.omero.discovery import find_scans, scans_of
 
 
 @pytest.fixture

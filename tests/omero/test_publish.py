@@ -299,7 +299,7 @@ def test_a_missing_attachment_stops_publishing_before_it_starts(standin, server,
 
 def test_only_this_servers_images_are_accepted(server, lab_image, publish):
     foreign = OmeroImage("other.example.org", lab_image.image_id)
-    accepted = [OmeroDestination(server).accepts(each) for each in (lab_image, foreign, Path("/scans/a.svs"))]
+    accepted = [bool(OmeroDestination(server).place_of(each)) for each in (lab_image, foreign, Path("/scans/a.svs"))]
     assert accepted == [True, False, False]
     with pytest.raises(YaaggsError, match="cannot go there"):
         publish(server, graded(foreign, 2))

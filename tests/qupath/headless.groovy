@@ -29,18 +29,33 @@ state.withImage = { String folder, Closure action ->
     answer
 }
 
-state.runScript = { String path, project, entry, imageData ->
+state.runScript = { String path, project, imageData ->
     def script = scripts.computeIfAbsent(new File(path).text) { new GroovyShell().parse(it) }
     def printed = new StringWriter()
     script.binding = new Binding(
         out: printed,
         getProject: { project },
-        getProjectEntry: { entry },
         getCurrentImageData: { imageData },
         getQuPath: { null },
     )
     script.run()
     printed.toString()
+}
+
+state.onScreen = { project, imageData, String step, Closure answer ->
+    def calls = [:]
+    def window = new Expando(
+        tell: { calls.told = it },
+        ask: { message, choices -> calls.choices = choices; answer(choices) },
+        showHeatMap: { calls.tiles = it.size() },
+        goTo: { calls.went = it.name },
+        refreshList: {},
+        open: { calls.opened = it.imageName },
+    )
+    def loader = new GroovyClassLoader(shell.classLoader)
+    loader.addURL(project.path.resolveSibling('yaaggs/lib/').toUri().toURL())
+    loader.loadClass('YaaggsReview').newInstance(window: window, project: project, imageData: imageData)."$step"()
+    calls
 }
 
 System.in.eachLine('UTF-8') { line ->

@@ -26,8 +26,8 @@ def publish(results, project, *options):
 
 def test_results_reach_the_entries_that_show_them(results, project):
     write_project(project, reader("file:/Z:/biopsy.svs"), reader("file:/Z:/other.svs"))
-    results.write(graded_result(), None)
-    results.write(graded_result(Path("/elsewhere/unlisted.svs"), demonstration=True), None)
+    results.write(graded_result())
+    results.write(graded_result(Path("/elsewhere/unlisted.svs"), demonstration=True))
     run = publish(results, project, "--path-map", "Z:=/scans")
     assert run.exit_code == 0
     assert "1 of the project's 2 images" in run.stdout
@@ -35,7 +35,7 @@ def test_results_reach_the_entries_that_show_them(results, project):
 
 
 def test_a_demonstration_needs_permission(results, project):
-    results.write(graded_result(demonstration=True), None)
+    results.write(graded_result(demonstration=True))
     assert "--allow-demonstration" in str(publish(results, project).exception)
     assert not (project / "yaaggs").exists()
     assert publish(results, project, "--allow-demonstration").exit_code == 0
@@ -44,8 +44,8 @@ def test_a_demonstration_needs_permission(results, project):
 
 def test_a_damaged_result_and_a_refused_entry_are_reported_while_the_rest_go_on(results, project):
     write_project(project, wrapped("rotated", reader()), reader())
-    (results.write(graded_result(Path("/scans/a.svs")), None) / "result.json").write_text("{")
-    results.write(graded_result(), None)
+    (results.write(graded_result(Path("/scans/a.svs"))) / "result.json").write_text("{")
+    results.write(graded_result())
     run = publish(results, project)
     assert run.exit_code == 1
     assert "result.json is damaged" in run.stderr
@@ -54,7 +54,7 @@ def test_a_damaged_result_and_a_refused_entry_are_reported_while_the_rest_go_on(
 
 
 def test_a_project_with_none_of_the_slides_suggests_a_path_map(results, project):
-    results.write(graded_result(Path("/mnt/biopsy.svs")), None)
+    results.write(graded_result(Path("/mnt/biopsy.svs")))
     message = str(publish(results, project).exception)
     assert "file:///scans/biopsy.svs" in message
     assert "--path-map" in message

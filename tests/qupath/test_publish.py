@@ -125,30 +125,30 @@ def test_an_unknown_size_is_refused_where_the_frame_depends_on_it(tmp_path):
 
 def test_an_image_id_on_another_server_is_not_ours(tmp_path):
     write_project(tmp_path, reader("https://web.example.org/webclient/?show=image-7"))
-    assert destination(tmp_path).accepts(OmeroImage("Web.Example.org", 7))
-    assert not destination(tmp_path).accepts(OmeroImage("localhost", 7))
-    assert destination(tmp_path, omero_web_hosts={"web.example.org": "localhost"}).accepts(OmeroImage("localhost", 7))
+    assert destination(tmp_path).place_of(OmeroImage("Web.Example.org", 7))
+    assert not destination(tmp_path).place_of(OmeroImage("localhost", 7))
+    assert destination(tmp_path, omero_web_hosts={"web.example.org": "localhost"}).place_of(OmeroImage("localhost", 7))
 
 
 def test_a_slide_is_known_through_a_link_and_with_decomposed_accents(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "scans")
     write_project(tmp_path, reader((tmp_path / "scans" / "e\u0301.svs").as_uri()))
-    assert destination(tmp_path).accepts(tmp_path / "link" / "\u00e9.svs")
+    assert destination(tmp_path).place_of(tmp_path / "link" / "\u00e9.svs")
 
 
 def test_the_project_is_read_again_only_when_it_changes(tmp_path, monkeypatch):
     reads, read_project = [], publish_module.read_project
     monkeypatch.setattr(publish_module, "read_project", lambda settings: reads.append(1) or read_project(settings))
     project = destination(write_project(tmp_path))
-    assert not any(project.accepts(SLIDE) for _ in range(3))
+    assert not any(project.place_of(SLIDE) for _ in range(3))
     write_project(tmp_path, reader())
-    assert all(project.accepts(SLIDE) for _ in range(3))
+    assert all(project.place_of(SLIDE) for _ in range(3))
     assert len(reads) == 2
 
 
 def test_a_project_that_vanishes_is_unavailable_and_not_made_again(tmp_path):
     project = destination(write_project(tmp_path, reader()))
-    assert project.accepts(SLIDE)
+    assert project.place_of(SLIDE)
     (tmp_path / "project.qpproj").unlink()
     with pytest.raises(UnavailableError, match="no QuPath project"):
         project.publish(graded_result(), tmp_path)

@@ -1,95 +1,16 @@
-"""The Groovy script, run on QuPath's own code. Set PAQUO_QUPATH_DIR to a QuPath folder; `java` must be on the path."""
-
-import json
-import os
-import subprocess
-from dataclasses import dataclass
-from pathlib import Path
+"""Importing results, on QuPath's own code: through the script, and through paquo."""
 
 import pytest
-from PIL import Image
 
+from tests.cli.running import run
 from tests.examples import graded_result, not_graded_result
-from tests.qupath.projects import EXAMPLE_SIZE
-from yaaggs_omero.qupath.publish import QuPathDestination
-from yaaggs_omero.qupath.settings import QuPathSettings
+from yaaggs_omero.export.folder import ResultsFolder
 from yaaggs_omero.results import Piece
 
 OURS = 16  # the example's 12 tiles, 2 regions, tissue and spot
 RECTANGLE = "qupath.lib.roi.ROIs.createRectangleROI(1100, 1100, 200, 200, qupath.lib.regions.ImagePlane.defaultPlane)"
 DRAW = f"def mine = qupath.lib.objects.PathObjects.createAnnotationObject({RECTANGLE}); mine.name = 'mine'"
 REGION = "hierarchy.annotationObjects.find { it.name == 'YAAGGS Cancer region 1' }"
-
-
-@pytest.fixture(scope="module")
-def groovy():
-    """A function that evaluates one line of Groovy."""
-    if "PAQUO_QUPATH_DIR" not in os.environ:
-        pytest.skip("QuPath is needed: set PAQUO_QUPATH_DIR to its folder")
-    jars = next(Path(os.environ["PAQUO_QUPATH_DIR"]).rglob("qupath-core-[0-9]*.jar")).with_name("*")
-    driver = Path(__file__).with_name("headless.groovy")
-    command = [
-        "java",
-        "-Djava.awt.headless=true",
-        "-XX:TieredStopAtLevel=1",
-        "-cp",
-        jars,
-        "groovy.ui.GroovyMain",
-        driver,
-    ]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as java:
-
-        def evaluate(line):
-            print(line, file=java.stdin, flush=True)
-            answer = json.loads(java.stdout.readline())
-            assert "error" not in answer
-            return answer.get("value")
-
-        yield evaluate
-
-
-@pytest.fixture(scope="module")
-def slide(tmp_path_factory):
-    path = tmp_path_factory.mktemp("scans") / "biopsy é+1.png"
-    Image.new("L", EXAMPLE_SIZE).save(path)
-    return path
-
-
-@dataclass
-class Review:
-    """A project with one image, and what a pathologist does in it."""
-
-    groovy: object
-    folder: Path
-
-    def publish(self, result):
-        QuPathDestination(QuPathSettings(project=self.folder)).deliver(result)
-
-    def show(self):
-        return self.do(f"runScript('{self.folder}/scripts/YAAGGS_Show_results.groovy', project, entry, data)")
-
-    def do(self, code):
-        return self.groovy(
-            f"withImage('{self.folder}') {{ project, entry, data -> def hierarchy = data.hierarchy; {code} }}"
-        )
-
-    def objects(self):
-        return self.do(
-            "hierarchy.getAllObjects(false).collect { [id: it.getID().toString(), name: it.name ?: '', tile: it.tile, "
-            "model: it.metadata['YAAGGS model'] ?: '', level: it.level, area: it.getROI().area] }"
-        )
-
-    def edit_side_file(self, old, new):
-        file = self.folder / "yaaggs" / "1.geojson"
-        file.write_text(file.read_text().replace(old, new))
-
-
-@pytest.fixture
-def review(groovy, slide, tmp_path):
-    groovy(f"create('{tmp_path}', '{slide.as_uri()}')")
-    review = Review(groovy, tmp_path)
-    review.publish(graded_result(slide))
-    return review
 
 
 def test_showing_twice_leaves_one_copy(review):
@@ -168,6 +89,41 @@ def test_results_still_show_after_the_slides_have_moved(review, slide):
     assert "Grade group 3" in review.show()
 
 
-def test_an_image_without_results_says_so(review):
+def test_a_retracted_result_leaves_the_image_and_the_list(review):
+    review.show()
+    assert review.do("entry.getMetadataValue('YAAGGS result')") == "Grade group 3"
     (review.folder / "yaaggs" / "1.geojson").unlink()
     assert "no results" in review.show()
+    assert (review.objects(), review.do("entry.getMetadataValue('YAAGGS result')")) == ([], None)
+
+
+def publish_closed(review, result):
+    results = ResultsFolder(review.folder.with_name("results"))
+    results.write(result)
+    return run("qupath", "publish", results.root, "--project", review.folder, "--closed")
+
+
+def test_paquo_leaves_one_copy_and_a_persons_work_as_it_was(review, slide):
+    assert publish_closed(review, graded_result(slide)).exit_code == 0
+    assert len(review.objects()) == OURS
+    review.do(f"{DRAW}; hierarchy.addObject(mine); entry.putMetadataValue('Gleason', '3+4'); project.syncChanges()")
+    (before,) = (each for each in review.objects() if each["name"] == "mine")
+    assert publish_closed(review, graded_result(slide, model="newer")).exit_code == 0
+    objects = review.objects()
+    assert (len(objects), [each for each in objects if each["model"] != "newer"]) == (OURS + 1, [before | {"level": 1}])
+    assert review.do("['Gleason', 'YAAGGS model'].collect { entry.getMetadataValue(it) }") == ["3+4", "newer"]
+    assert not list(review.folder.glob("yaaggs/backup*"))
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[: len(data) // 2], lambda data: data[:-2], lambda data: bytes(99) + data[99:]]
+)
+def test_damaged_data_is_left_byte_for_byte_by_both_routes(review, slide, damage):
+    review.do(f"{DRAW}; hierarchy.addObject(mine)")
+    file = review.folder / "data" / "1" / "data.qpdata"
+    file.write_bytes(damaged := damage(file.read_bytes()))
+    outcome = publish_closed(review, graded_result(slide))
+    assert (outcome.exit_code, "left as it was" in outcome.stderr, file.read_bytes()) == (1, True, damaged)
+    with pytest.raises(AssertionError, match="cannot be read whole"):
+        review.show()
+    assert {copy.read_bytes() for copy in file.parent.glob("data.qpdata*")} == {damaged}

@@ -50,7 +50,7 @@ class StandIn:
         self.port = self._listener.port
 
     def stop(self):
-        self._log_clients_out()
+        self.log_clients_out()
         if self._listener is not None:
             self._listener.stop()
             self._listener = None
@@ -142,6 +142,18 @@ class StandIn:
         with self._database.lock:
             self._database.delete(deletion.spread([self._database.get("Image", image)]))
 
+    def move_image(self, image, group):
+        """As `omero chgrp`: all that hangs on the image goes with it, but for its tags and its place in datasets."""
+        with self._database.lock:
+            row = self._database.get("Image", image)
+            links = row.pointed_at_by("ImageAnnotationLink", "parent")
+            tags = [link for link in links if link.fields["child"].kind == "TagAnnotation"]
+            self._database.delete([*tags, *row.pointed_at_by("DatasetImageLink", "child")])
+            attached = [link.fields["child"] for link in links if link not in tags]
+            files = [one.fields["file"] for one in attached if one.kind == "FileAnnotation"]
+            for moved in (*deletion.spread([row]), *attached, *files):
+                moved.group = self._database.get("ExperimenterGroup", group)
+
     # Looking
 
     def published(self, image):
@@ -169,9 +181,15 @@ class StandIn:
     # Making trouble
 
     def expire_sessions(self):
-        self._log_clients_out()
+        self.log_clients_out()
         for session in list(self._listener.sessions.values()):
             session.has_expired = True
+
+    def call_off_trouble(self):
+        self._traffic.forget_plans()
+
+    def now(self):
+        return self._database.now()
 
     def advance_clock(self, by):
         self._database.clock_ahead += by
@@ -211,6 +229,6 @@ class StandIn:
         assert parent.group is child.group, "links cannot cross groups"
         self._database.insert(f"{kind}{child.kind}Link", child.owner, child.group, parent=parent, child=child)
 
-    def _log_clients_out(self):
+    def log_clients_out(self):
         while self._clients:
             self._clients.popitem()[1].close()

@@ -38,6 +38,12 @@ class ImageView:
     def of_kind(self, kind):
         return [each for each in self.annotations if isinstance(each, getattr(omero.model, kind))]
 
+    def without(self, other):
+        ids = {version[0] for version in other._versions()} if other else ()
+        return ImageView(
+            *([one for one in part if one.id.val not in ids] for part in (self.annotations, self.rois)), []
+        )
+
     def __eq__(self, other):
         return self._versions() == other._versions()
 
@@ -49,14 +55,14 @@ class Client:
     """Reads in all the user's groups, and writes in their default one."""
 
     def __init__(self, settings):
-        self._client = omero.client(host=settings.host, port=settings.port)
-        self.factory = self._client.createSession(settings.user, settings.read_password())
+        self.omero = omero.client(host=settings.host, port=settings.port)
+        self.factory = self.omero.createSession(settings.user, settings.read_password())
         self._query = self.factory.getQueryService()
         self._update = self.factory.getUpdateService()
-        self._everywhere = self._client.getContext(group=-1)
+        self._everywhere = self.omero.getContext(group=-1)
 
     def close(self):
-        self._client.closeSession()
+        self.omero.closeSession()
 
     def find(self, query, object_id):
         parameters = omero.sys.ParametersI().addId(object_id)
@@ -67,7 +73,7 @@ class Client:
         return self._update.saveAndReturnObject(item)
 
     def delete(self, kind, object_id):
-        self._client.submit(omero.cmd.Delete2(targetObjects={kind: [object_id]}), loops=60).close(True)
+        self.omero.submit(omero.cmd.Delete2(targetObjects={kind: [object_id]}), loops=60).close(True)
 
     def look_at(self, image_id):
         annotations = [link.child for link in self.find("links", image_id)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import omero.all
 from omero.rtypes import rbool, rlong, rmap, unwrap
 
+from scripts import Grade_with_YAAGGS as script
 from tests.standin import objects
 from tests.standin.client import QUERIES
 from tests.standin.database import COLLECTIONS, DETAILS, fault
@@ -29,13 +30,7 @@ _COMPARISONS = {
 }
 
 
-def _known():
-    values = [value for name, value in vars(queries).items() if name.isupper() and not name.startswith("_")]
-    groups = [value.values() if isinstance(value, dict) else [value] for value in [*values, QUERIES]]
-    return set(itertools.chain(*groups))
-
-
-KNOWN = _known()
+KNOWN = {*queries.by_name().values(), *QUERIES.values(), script.TAGS, script.LINKS, script.IMAGES_OF_DATASETS}
 
 
 @dataclass(frozen=True)

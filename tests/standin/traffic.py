@@ -24,6 +24,10 @@ class Traffic:
         with self._lock:
             self._planned[operation].extend([*[Interference()] * skip, interference])
 
+    def forget_plans(self):
+        with self._lock:
+            self._planned.clear()
+
     def serve(self, operation, work):
         with self._lock:
             self.calls[operation] += 1

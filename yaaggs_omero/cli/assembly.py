@@ -1,5 +1,6 @@
 """Builds the daemon that a configuration describes."""
 
+import importlib.util
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -7,84 +8,95 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yaaggs_omero.cli.config import Config, GradingSettings
+from yaaggs_omero.cli.describing import Describer
 from yaaggs_omero.cli.harvesting import configured_harvester, refresh_manifest
 from yaaggs_omero.cli.wiring import SlideOpener, server_for
 from yaaggs_omero.daemon.chores import Chore
+from yaaggs_omero.daemon.faults import Faults
+from yaaggs_omero.daemon.filing import Filing
+from yaaggs_omero.daemon.intake import Intake
 from yaaggs_omero.daemon.job import GradingJob
-from yaaggs_omero.daemon.ledger import copy_of_ledger, open_ledger
+from yaaggs_omero.daemon.ledger import Ledger
+from yaaggs_omero.daemon.ledger_file import copy_of_ledger, open_ledger
 from yaaggs_omero.daemon.loop import Daemon
 from yaaggs_omero.daemon.protocols import Destination, Source
+from yaaggs_omero.daemon.publisher import Publisher
 from yaaggs_omero.daemon.watch import FolderSource
-from yaaggs_omero.daemon.workers import LocalWorkers
+from yaaggs_omero.daemon.workers import LocalWorkers, Workers
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.export.folder import ResultsFolder
-from yaaggs_omero.model.card import read_card_for_grading
-from yaaggs_omero.qupath.publish import QuPathDestination
+from yaaggs_omero.export.listings import Listings
+from yaaggs_omero.model.card import ModelCard, read_card_for_grading
+from yaaggs_omero.qupath.publish import QuPathDestination, verdicts_folder_of
+from yaaggs_omero.qupath.ready import ready_projects, write_ready_project
 
 if TYPE_CHECKING:
     from yaaggs_omero.omero.session import Server
-
-LEDGER = "ledger.sqlite"
 
 
 @contextmanager
 def daemon_for(config: Config, dry_run: bool = False) -> Iterator[Daemon]:
     """Every mistake in the configuration is found before anything is written."""
-    if config.model is None or config.out is None:
-        missing = "model" if config.model is None else "out"
-        raise YaaggsError(f"The daemon needs the key {missing} in its configuration, or the option --{missing}.")
-    card = read_card_for_grading(config.model)
-    with server_for(config.omero if _watches_omero(config) else None) as server:
-        sources, destinations = _sources(config, server), _destinations(config, server)
-        if card.demonstration and destinations and not config.publish_demonstration:
-            raise YaaggsError(
-                f"{config.model} is a demonstration model, which says nothing about real tissue. To publish its "
-                "results to OMERO or QuPath all the same, set publish_demonstration = true in the configuration."
-            )
-        chores = _chores(config, server)
-        opener = SlideOpener(config.grading.mpp, server)
+    card, results = read_card_for_grading(config.required("model")), ResultsFolder(config.required("out"))
+    with server_for(config.omero if config.watches_omero else None) as server:
+        sources, destinations = sources_for(config, server), destinations_for(config, server)
+        require_fit_to_publish(card, config)
+        chores, opener, faults = _chores(config, server), SlideOpener(config.grading.mpp, server), Faults()
         with (
-            (copy_of_ledger if dry_run else open_ledger)(config.ledger or config.out / LEDGER) as ledger,
-            closing(workers_for(config.model, config.grading, opener)) as workers,
+            closing(workers_for(config.required("model"), card, config.grading, opener)) as workers,
+            (copy_of_ledger if dry_run else open_ledger)(config.ledger_file) as ledger,
         ):
             yield Daemon(
-                sources=sources,
+                intake=Intake(sources, Describer(config, server), ledger, faults, config.sweep_s),
                 admit=opener.admit,
                 workers=workers,
-                results=ResultsFolder(config.out),
-                destinations=destinations,
+                results=results,
+                filing=filing_for(config, ledger),
+                publisher=Publisher(destinations, results, ledger, faults, config.publish_demonstration),
                 ledger=ledger,
+                faults=faults,
                 card=card,
                 given_mpp=config.grading.mpp,
-                publish_demonstration=config.publish_demonstration,
                 chores=chores,
             )
 
 
-def workers_for(model_folder: Path, grading: GradingSettings, opener: SlideOpener) -> LocalWorkers:
-    job = GradingJob(opener.visit, model_folder, grading.device, grading.precision)
-    return LocalWorkers(job, grading.workers, grading.deadline_s)
+def require_fit_to_publish(card: ModelCard, config: Config) -> None:
+    if card.demonstration and (config.qupath or config.watches_omero) and not config.publish_demonstration:
+        raise YaaggsError(
+            f"{config.model} is a demonstration model, which says nothing about real tissue. To publish its "
+            "results to OMERO or QuPath all the same, set publish_demonstration = true in the configuration."
+        )
 
 
-def _chores(config: Config, server: "Server | None") -> list[Chore]:
-    if config.labels.manifest is None:
-        return []
-    refresh = partial(refresh_manifest, configured_harvester(config, server), config.labels.manifest)
-    return [Chore(refresh, config.labels.refresh_s)]
+def workers_for(model_folder: Path, card: ModelCard, grading: GradingSettings, opener: SlideOpener) -> Workers:
+    job = GradingJob(opener.visit, model_folder.absolute(), card.id, grading.device, grading.precision)
+    if grading.scheduler is None:
+        return LocalWorkers(job, grading.workers, grading.deadline_s)
+    if not importlib.util.find_spec("distributed"):
+        raise YaaggsError("A scheduler needs Dask. Install it with `pip install 'yaaggs-omero[dask]'`.")
+    from yaaggs_omero.daemon.cluster import DaskWorkers
+
+    return DaskWorkers(job, grading.scheduler, grading.deadline_s)
 
 
-def _watches_omero(config: Config) -> bool:
-    """An [omero] table with no scope is just a login, for other commands."""
-    return bool(config.omero and (config.omero.groups or config.omero.projects or config.omero.datasets))
+def filing_for(config: Config, ledger: Ledger) -> Filing:
+    results, web_url = ResultsFolder(config.required("out")), config.omero.web_url if config.omero else None
+
+    def verdict_folders() -> list[Path]:
+        return [verdicts_folder_of(one.project_file) for one in (*config.qupath, *ready_projects(results.root))]
+
+    listings = Listings(results, web_url, [partial(write_ready_project, web_url=web_url)])
+    return Filing(results, listings, ledger, verdict_folders)
 
 
-def _sources(config: Config, server: "Server | None") -> list[Source]:
+def sources_for(config: Config, server: "Server | None") -> list[Source]:
     since = config.start_of_since
     sources: list[Source] = [
         FolderSource(folder, config.watch.settle_s, skip=config.out, since=since) for folder in config.watch.folders
     ]
     if server is not None:
-        from yaaggs_omero.omero.discovery import OmeroSource
+        from yaaggs_omero.omero.source import OmeroSource
 
         sources.append(OmeroSource(server, since))
     if not sources:
@@ -94,10 +106,17 @@ def _sources(config: Config, server: "Server | None") -> list[Source]:
     return sources
 
 
-def _destinations(config: Config, server: "Server | None") -> list[Destination]:
+def destinations_for(config: Config, server: "Server | None") -> list[Destination]:
     destinations: list[Destination] = [QuPathDestination(project) for project in config.qupath]
     if server is not None:
         from yaaggs_omero.omero.publish import OmeroDestination
 
         destinations.append(OmeroDestination(server))
     return destinations
+
+
+def _chores(config: Config, server: "Server | None") -> list[Chore]:
+    if config.labels.manifest is None:
+        return []
+    refresh = partial(refresh_manifest, configured_harvester(config, server), config.labels.manifest)
+    return [Chore("The manifest", refresh, config.labels.refresh_s)]

@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from yaaggs_omero.cli.options import DEVICE_PATTERN
 from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.labels.scope import ScopeRules
 from yaaggs_omero.labels.settings import LabelSettings
 from yaaggs_omero.omero.settings import OmeroSettings
 from yaaggs_omero.qupath.settings import QuPathSettings
@@ -31,6 +32,12 @@ class GradingSettings(_Table):
     precision: Literal["auto", "fp32"] = "auto"
     workers: PositiveInt = 1
     deadline_s: Seconds = 3600
+    scheduler: str | None = None
+
+
+class MonitoringSettings(_Table):
+    host: str = "127.0.0.1"
+    port: int = Field(default=9464, ge=0, le=65535, description="0 turns it off")
 
 
 class WatchSettings(_Table):
@@ -46,12 +53,29 @@ class Config(_Table):
     ledger: Path | None = None
     since: date | None = None
     poll_s: Seconds = 30
+    sweep_s: Seconds = 3600
     publish_demonstration: bool = False
     grading: GradingSettings = GradingSettings()
     watch: WatchSettings = WatchSettings()
+    scope: ScopeRules = ScopeRules()
+    monitoring: MonitoringSettings = MonitoringSettings()
     labels: LabelSettings = LabelSettings()
     omero: OmeroSettings | None = None
     qupath: tuple[QuPathSettings, ...] = ()
+
+    def required(self, key: Literal["model", "out"]) -> Path:
+        if (path := getattr(self, key)) is None:
+            raise YaaggsError(f"The daemon needs the key {key} in its configuration, or the option --{key}.")
+        return path
+
+    @property
+    def ledger_file(self) -> Path:
+        return self.ledger or self.required("out") / "ledger.sqlite"
+
+    @property
+    def watches_omero(self) -> bool:
+        """An [omero] table with no scope is just a login, for other commands."""
+        return bool(self.omero and self.omero.scope)
 
     @property
     def start_of_since(self) -> datetime | None:

@@ -52,7 +52,7 @@ def demo(out: Path, device: str) -> None:
     log.info("3/3 Running the daemon over unseen biopsies")
     tally = serve_folder_once(out / "scans", out / "model", out / "results", device)
     _print_results(out / "results", truth)
-    if not tally.all_done:
+    if tally.not_graded or tally.waiting:
         raise SystemExit(1)
 
 
@@ -79,7 +79,7 @@ def _draw_archive(folder: Path) -> Path:
 
 
 def _print_results(results: Path, truth: dict[str, int]) -> None:
-    from yaaggs_omero.export.folder import TABLE, ResultsFolder
+    from yaaggs_omero.export.folder import ResultsFolder
     from yaaggs_omero.grades import short_name
     from yaaggs_omero.results import DEMONSTRATION_NOTICE
 
@@ -88,6 +88,7 @@ def _print_results(results: Path, truth: dict[str, int]) -> None:
         if (group := truth.get(result.name)) is not None:
             drawn = short_name(group) if group else "Benign"
             click.echo(f"{result.name:15}{drawn:15}{result.headline:20}{folder / 'overview.png'}")
-    click.echo(f"\nAll slides: {results / TABLE}")
-    click.echo("In QuPath: open a slide from scans/, and drop its detections.geojson on it.")
+    click.echo(f"\nIn a browser, open the worklist: {results / 'index.html'}")
+    click.echo(f"In QuPath, open the project:    {results / 'project.qpproj'}")
+    click.echo("There, open a slide and run Automate > Project scripts > YAAGGS_Show_results.")
     click.echo(DEMONSTRATION_NOTICE)

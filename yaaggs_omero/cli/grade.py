@@ -1,23 +1,28 @@
 """`grade`: grade the named slides now, into a results folder."""
 
-import re
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from yaaggs_omero.cli.options import config_option, device_option, given, model_option, mpp_option, precision_option
+from yaaggs_omero.cli.options import (
+    config_option,
+    device_option,
+    given,
+    model_option,
+    mpp_option,
+    precision_option,
+    scheduler_option,
+)
+from yaaggs_omero.cli.targets import file_reference, is_in_omero, omero_scans
 from yaaggs_omero.errors import NotGradableError, UnavailableError, YaaggsError
 
 if TYPE_CHECKING:
-    from yaaggs_omero.daemon.workers import Outcome
-    from yaaggs_omero.export.folder import ResultsFolder
-    from yaaggs_omero.model.card import ModelCard
+    from yaaggs_omero.cli.config import Config
+    from yaaggs_omero.export.listed import Pending
     from yaaggs_omero.omero.session import Server
     from yaaggs_omero.slides.references import Scan
-
-_OMERO_OBJECT = re.compile(r"(Image|Dataset|Project|Group):\d+", re.IGNORECASE)
 
 
 @click.command()
@@ -27,6 +32,7 @@ _OMERO_OBJECT = re.compile(r"(Image|Dataset|Project|Group):\d+", re.IGNORECASE)
 @mpp_option
 @precision_option
 @device_option
+@scheduler_option
 @config_option
 def grade(
     slides: tuple[str, ...],
@@ -35,6 +41,7 @@ def grade(
     mpp: float | None,
     precision: str,
     device: str,
+    scheduler: str | None,
     config_file: Path | None,
 ) -> None:
     """Grade files, folders or OMERO objects now.
@@ -48,65 +55,67 @@ def grade(
       yaaggs-omero grade Dataset:3 --config yaaggs-omero.toml --model model --out results
     """
     for slide in slides:
-        if not _OMERO_OBJECT.fullmatch(slide) and not (slide and Path(slide).exists()):
+        if not is_in_omero(slide) and not (slide and Path(slide).exists()):
             raise click.UsageError(f"{slide!r} is no file or folder, and no OMERO object such as Image:7.")
     from yaaggs_omero.cli.assembly import workers_for
     from yaaggs_omero.cli.config import Config, load_config, overridden
+    from yaaggs_omero.cli.describing import Describer
     from yaaggs_omero.cli.wiring import SlideOpener, server_for
-    from yaaggs_omero.export.folder import TABLE, ResultsFolder
+    from yaaggs_omero.daemon.job import Report
+    from yaaggs_omero.export import wording
+    from yaaggs_omero.export.folder import ResultsFolder
+    from yaaggs_omero.export.listed import Pending
     from yaaggs_omero.model.card import read_card_for_grading
-    from yaaggs_omero.results import notice_for
+    from yaaggs_omero.results import not_graded, notice_for
 
     config = load_config(config_file) if config_file else Config()
-    grading = overridden(config.grading, **given(mpp=mpp, device=device, precision=precision))
-    card = read_card_for_grading(model_folder)
-    results = ResultsFolder(out)
-    graded = 0
-    with server_for(config.omero if any(map(_OMERO_OBJECT.fullmatch, slides)) else None) as server:
+    grading = overridden(config.grading, **given(mpp=mpp, device=device, precision=precision, scheduler=scheduler))
+    card, results = read_card_for_grading(model_folder), ResultsFolder(out)
+    graded, pending = 0, []
+    with server_for(config.omero if any(map(is_in_omero, slides)) else None) as server:
         scans = list(dict.fromkeys(scan for slide in slides for scan in _scans_in(slide, server, out)))
+        cases = {scan: said.case_id for scan, said in zip(scans, Describer(config, server)(scans), strict=True)}
         out.mkdir(parents=True, exist_ok=True)
-        with closing(workers_for(model_folder, grading, SlideOpener(grading.mpp, server))) as workers:
+        with closing(workers_for(model_folder, card, grading, SlideOpener(grading.mpp, server))) as workers:
             for scan, outcome in workers.grade(scans):
-                graded += _store_and_print(scan, outcome, results, card)
-    results.write_table()
-    click.echo(f"{graded} of {len(scans)} graded; see {out / TABLE}. {notice_for(card.demonstration)}", err=True)
+                if isinstance(outcome, UnavailableError):  # no verdict, so any earlier result stays
+                    pending.append(Pending(scan, cases[scan], str(outcome)))
+                    click.echo(f"{scan.name}: Not graded for now. {outcome}")
+                    continue
+                if isinstance(outcome, NotGradableError):
+                    outcome = Report(not_graded(scan, outcome, card.id, card.demonstration))
+                result = outcome.result.model_copy(update={"case_id": cases[scan]})
+                results.write(result, outcome.pictures)
+                graded += result.status == "graded"
+                answer = f"{result.message}." if result.status == "graded" else f"Not graded. {result.message}"
+                click.echo(f"{scan.name}: {answer} {wording.review_sentence(result)}".strip())
+    _write_listings(config if config.out == out.absolute() else Config(out=out, omero=config.omero), pending)
+    worklists = ", ".join(sorted({str(results.section_of(scan) / "index.html") for scan in scans}))
+    click.echo(f"{graded} of {len(scans)} graded; see {worklists}. {notice_for(card.demonstration)}", err=True)
     if graded < len(scans):
         raise SystemExit(1)
 
 
 def _scans_in(slide: str, server: "Server | None", out: Path) -> list["Scan"]:
-    from yaaggs_omero.slides.folders import find_slides
+    from yaaggs_omero.slides.folders import find_slides, state_of
     from yaaggs_omero.slides.references import Scan
 
-    path = Path(slide)
-    if _OMERO_OBJECT.fullmatch(slide):
-        if server is None:
-            raise click.UsageError(f"{slide} needs --config, with a file that has an [omero] table.")
-        from yaaggs_omero.omero.discovery import scans_of
-
-        scans = scans_of(server, slide)
-    elif path.is_dir():
-        scans = [Scan(file, file.name) for file in find_slides(path, skip=out)]
+    if is_in_omero(slide):
+        scans = omero_scans(slide, server)
     else:
-        scans = [Scan(path.parent.resolve() / path.name, path.name)]  # as a search of its folder would name it
+        path = file_reference(slide)
+        files = find_slides(path, skip=out) if path.is_dir() else [path]
+        scans = [Scan(file, file.name, state_of(file).version) for file in files]
     if not scans:
         raise YaaggsError(f"There are no slides in {slide}.")
     return scans
 
 
-def _store_and_print(scan: "Scan", outcome: "Outcome", results: "ResultsFolder", card: "ModelCard") -> bool:
-    """Returns whether the slide got a grade."""
-    from yaaggs_omero.results import not_graded
+def _write_listings(config: "Config", pending: list["Pending"]) -> None:
+    """A daemon may use this folder too, so its waiting slides stay listed. Its ledger is only read."""
+    from yaaggs_omero.cli.assembly import filing_for
+    from yaaggs_omero.daemon.filing import pending_in
+    from yaaggs_omero.daemon.ledger_file import copy_of_ledger
 
-    if isinstance(outcome, UnavailableError):  # no verdict, so any earlier result stays
-        click.echo(f"{scan.name}: Not graded for now. {outcome}")
-        return False
-    if isinstance(outcome, NotGradableError):
-        results.write(not_graded(scan, outcome, card.id, card.demonstration), None)
-        click.echo(f"{scan.name}: Not graded. {outcome}")
-        return False
-    result = outcome.result
-    results.write(result, outcome.overview)
-    review = f" Needs review: {', '.join(result.needs_review).replace('_', ' ')}." if result.needs_review else ""
-    click.echo(f"{scan.name}: {result.message.rstrip('.')}.{review}")
-    return True
+    with copy_of_ledger(config.ledger_file) as ledger:
+        filing_for(config, ledger).listings.write([*pending_in(ledger), *pending])

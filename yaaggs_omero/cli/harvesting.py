@@ -21,6 +21,7 @@ from yaaggs_omero.labels.splits import assign_splits
 from yaaggs_omero.labels.table_files import harvest_table
 from yaaggs_omero.labels.vocabulary import Vocabulary
 from yaaggs_omero.qupath.harvest import harvest_qupath
+from yaaggs_omero.qupath.ready import ready_projects
 from yaaggs_omero.qupath.settings import QuPathSettings
 from yaaggs_omero.slides.references import OmeroImage
 
@@ -37,6 +38,7 @@ class Harvester:
     omero: Sequence[str]
     qupath: Sequence[QuPathSettings]
     server: "Server | None"
+    results: Path | None = None  # whose own QuPath projects hold verdicts
 
     def rows(self, invent_splits: bool = True) -> list[Row]:
         """Without `invent_splits`, slides that nothing has ever split stay unsplit."""
@@ -66,7 +68,7 @@ class Harvester:
             from yaaggs_omero.omero.harvest import harvest_omero
 
             findings += harvest_omero(self.server, self.omero, self.vocabulary)
-        for project in self.qupath:
+        for project in (*self.qupath, *(ready_projects(self.results) if self.results else ())):
             findings += harvest_qupath(project, self.vocabulary)
         others = Names({finding.scan for finding in findings})
         host, slides = self.server.settings.server if self.server else None, self.settings.slides
@@ -86,7 +88,7 @@ class Harvester:
             and image.server == self.server.settings.server
         }
         if unsure and self.server:
-            from yaaggs_omero.omero.harvest import find_scans
+            from yaaggs_omero.omero.discovery import find_scans
 
             found = {scan.reference: scan for scan in find_scans(self.server, list(unsure))}
             for row in unsure.values():
@@ -95,13 +97,11 @@ class Harvester:
 
 def configured_harvester(config: Config, server: "Server | None") -> Harvester:
     """Of all that the configuration names: the OMERO scope, the QuPath projects and the tables."""
-    targets = []
-    if omero := config.omero:
-        scope = {"Group": omero.groups, "Project": omero.projects, "Dataset": omero.datasets}
-        targets = [f"{kind}:{number}" for kind, numbers in scope.items() for number in numbers]
-    if not (targets or config.qupath or config.labels.tables):
+    scope = config.omero.scope if config.omero else {}
+    targets = [f"{kind}:{number}" for kind, numbers in scope.items() for number in numbers]
+    if not (targets or config.qupath or config.labels.tables or config.out):
         raise YaaggsError("The configuration names no source of labels: no OMERO scope, QuPath project or table.")
-    return Harvester(config.labels, Vocabulary(config.labels), targets, config.qupath, server)
+    return Harvester(config.labels, Vocabulary(config.labels), targets, config.qupath, server, config.out)
 
 
 @contextmanager

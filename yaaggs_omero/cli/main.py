@@ -11,10 +11,12 @@ from typing import Any
 import click
 
 from yaaggs_omero import __version__
+from yaaggs_omero.cli.check import check
 from yaaggs_omero.cli.demo import demo
 from yaaggs_omero.cli.evaluate import evaluate
 from yaaggs_omero.cli.grade import grade
 from yaaggs_omero.cli.harvest import harvest
+from yaaggs_omero.cli.operate import retract, retry, status
 from yaaggs_omero.cli.qupath import qupath
 from yaaggs_omero.cli.serve import serve
 from yaaggs_omero.cli.train import train
@@ -61,10 +63,5 @@ def main() -> None:
     """
 
 
-main.add_command(grade)
-main.add_command(serve)
-main.add_command(demo)
-main.add_command(harvest)
-main.add_command(train)
-main.add_command(evaluate)
-main.add_command(qupath)
+for command in (demo, grade, serve, check, status, retry, retract, harvest, train, evaluate, qupath):
+    main.add_command(command)

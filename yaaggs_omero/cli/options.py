@@ -4,10 +4,13 @@ import math
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.core import ParameterSource
+
+if TYPE_CHECKING:
+    from yaaggs_omero.cli.config import Config
 
 DEVICE_PATTERN = r"^(auto|cpu|cuda(:\d+)?)$"
 
@@ -18,6 +21,15 @@ def given(**options: Any) -> dict[str, Any]:
     """Those options that the user typed. A default must not outrank the configuration file."""
     source_of = click.get_current_context().get_parameter_source
     return {name: value for name, value in options.items() if source_of(name) is not ParameterSource.DEFAULT}
+
+
+def daemon_config(config_file: Path | None, out: Path | None) -> "Config":
+    """The daemon that `--config` or `--out` stands for."""
+    if config_file is None and out is None:
+        raise click.UsageError("Give --config FILE or --out FOLDER, as for serve.")
+    from yaaggs_omero.cli.config import Config, load_config, overridden
+
+    return overridden(load_config(config_file) if config_file else Config(), out=out)
 
 
 def pairs(_context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -66,6 +78,11 @@ config_option = click.option(
     "config_file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The configuration file, as for the OMERO server and login.",
+)
+results_option = click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="The results folder.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be done, and change nothing.")
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="A Dask scheduler, whose workers grade in place of this machine."
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed repeats a run."

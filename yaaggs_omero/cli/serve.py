@@ -3,7 +3,8 @@
 import logging
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,10 +13,13 @@ import click
 from yaaggs_omero.cli.options import (
     config_option,
     device_option,
+    dry_run_option,
     given,
     mpp_option,
     optional_model_option,
     precision_option,
+    results_option,
+    scheduler_option,
 )
 
 if TYPE_CHECKING:
@@ -37,12 +41,13 @@ log = logging.getLogger(__name__)
     help="A folder to watch, with its subfolders. May be repeated.",
 )
 @optional_model_option
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="The results folder.")
+@results_option
 @mpp_option
 @device_option
 @precision_option
+@scheduler_option
 @click.option("--once", is_flag=True, help="Work off what is there, then exit.")
-@click.option("--dry-run", is_flag=True, help="Say what would be done, write nothing, and exit.")
+@dry_run_option
 def serve(
     config_file: Path | None,
     folders: tuple[Path, ...],
@@ -51,6 +56,7 @@ def serve(
     mpp: float | None,
     device: str,
     precision: str,
+    scheduler: str | None,
     once: bool,
     dry_run: bool,
 ) -> None:
@@ -66,15 +72,17 @@ def serve(
     if config_file is None and not (folders and model_folder and out):
         raise click.UsageError("Give --config FILE, or all of --watch FOLDER, --model and --out.")
     from yaaggs_omero.cli.assembly import daemon_for
-    from yaaggs_omero.cli.config import Config, load_config, overridden
+    from yaaggs_omero.cli.config import Config, MonitoringSettings, load_config, overridden
 
-    config = load_config(config_file) if config_file else Config(poll_s=WATCH_POLL_S)
+    config = (
+        load_config(config_file) if config_file else Config(poll_s=WATCH_POLL_S, monitoring=MonitoringSettings(port=0))
+    )
     config = overridden(
         config,
         model=model_folder,
         out=out,
         watch=overridden(config.watch, folders=folders or None),
-        grading=overridden(config.grading, **given(mpp=mpp, device=device, precision=precision)),
+        grading=overridden(config.grading, **given(mpp=mpp, device=device, precision=precision, scheduler=scheduler)),
     )
     all_done = not (once or dry_run)  # being stopped is how a daemon ends, but it cuts a single run short
     with _until_stopped(), daemon_for(config, dry_run) as daemon:
@@ -83,9 +91,8 @@ def serve(
         elif once:
             _work_off(daemon, config)
         else:
-            log.info("Started with model %s. Looking for new scans every %g s.", daemon.card.id, config.poll_s)
-            daemon.run_forever(config.poll_s)
-        all_done = daemon.tally.all_done
+            _run_forever(daemon, config)
+        all_done = daemon.all_done
     if not all_done:
         raise SystemExit(1)
 
@@ -99,6 +106,16 @@ def serve_folder_once(folder: Path, model_folder: Path, out: Path, device: str =
     config = Config(model=model_folder, out=out, watch=watch, grading=GradingSettings(device=device))
     with daemon_for(config) as daemon:
         return _work_off(daemon, config)
+
+
+def _run_forever(daemon: "Daemon", config: "Config") -> None:
+    from yaaggs_omero.daemon.monitoring import monitoring, problems_of
+
+    longest_step_s = config.grading.deadline_s + config.poll_s
+    health, listen = partial(problems_of, daemon, longest_step_s), config.monitoring
+    with monitoring(listen.host, listen.port, config.ledger_file, health) if listen.port else nullcontext():
+        log.info("Started with model %s. Looking for new scans every %g s.", daemon.card.id, config.poll_s)
+        daemon.run_forever(config.poll_s)
 
 
 def _work_off(daemon: "Daemon", config: "Config") -> "Tally":

@@ -5,16 +5,21 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from yaaggs_omero.daemon.faults import Faults
+from yaaggs_omero.errors import YaaggsError
+
 
 @dataclass
 class Chore:
     """Due at the start, and then `every_s` after each try. A failed try also waits, since a person must mend it."""
 
+    name: str
     work: Callable[[], None]
     every_s: float
     _tried: float = -math.inf
 
-    def do_if_due(self) -> None:
+    def do_if_due(self, faults: Faults) -> None:
         if time.monotonic() - self._tried >= self.every_s:
             self._tried = time.monotonic()
-            self.work()
+            with faults.watching(self.name, YaaggsError):
+                self.work()

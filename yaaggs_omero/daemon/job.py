@@ -1,12 +1,13 @@
 """What a worker does with one slide. Only workers import PyTorch."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.results import Result
 from yaaggs_omero.slides.references import Reference, Scan
 from yaaggs_omero.slides.slide import Slide
@@ -17,7 +18,7 @@ class Report:
     """What goes into the results folder for one slide."""
 
     result: Result
-    overview: bytes | None = None
+    pictures: Mapping[str, bytes] = field(default_factory=dict)  # by file name
 
 
 class Job(Protocol):
@@ -34,29 +35,34 @@ class Job(Protocol):
 class GradingJob:
     visit: Callable[[Reference], AbstractContextManager[Slide]]
     model_folder: Path
+    model_id: str
     device: str
     precision: str
 
     def prepare(self) -> None:
-        _reporter(self.model_folder, self.device, self.precision)
+        _reporter(self.model_folder, self.model_id, self.device, self.precision)
 
     def __call__(self, scan: Scan) -> Report:
-        report_on = _reporter(self.model_folder, self.device, self.precision)
+        report_on = _reporter(self.model_folder, self.model_id, self.device, self.precision)
         with self.visit(scan.reference) as slide:
             return report_on(slide, scan)
 
 
 @functools.cache
-def _reporter(model_folder: Path, device: str, precision: str) -> Callable[[Slide, Scan], Report]:
+def _reporter(model_folder: Path, model_id: str, device: str, precision: str) -> Callable[[Slide, Scan], Report]:
     """Loads the model, once in each worker."""
-    from yaaggs_omero.export.overview import draw_overview
+    from yaaggs_omero.export.pictures import pictures_of
     from yaaggs_omero.grading import grade
     from yaaggs_omero.model.folder import load_model
 
     model = load_model(model_folder, device=device, precision=precision)
+    if model.card.id != model_id:
+        raise YaaggsError(
+            f"{model_folder} holds model {model.card.id}, but this run began with {model_id}. Start again."
+        )
 
     def report_on(slide: Slide, scan: Scan) -> Report:
         graded = grade(slide, scan, model)
-        return Report(graded.result, draw_overview(graded.result, graded.thumbnail))
+        return Report(graded.result, pictures_of(graded.result, graded.thumbnail, slide))
 
     return report_on

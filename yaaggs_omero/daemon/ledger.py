@@ -1,50 +1,103 @@
-"""The daemon's memory: which version of each slide was graded, and where its result has been published."""
+"""The daemon's memory: every slide that it knows, what became of it, and where its result has been published."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from enum import StrEnum
+from typing import Any
 
-from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.errors import UnavailableError
 from yaaggs_omero.results import Result
-from yaaggs_omero.slides.references import Scan, parse_reference
+from yaaggs_omero.slides.references import Reference, Scan, parse_reference
 
 FORMAT = 1
 
-_SCHEMA = f"""
+# Times are seconds since 1970.
+SCHEMA = f"""
 BEGIN;
 CREATE TABLE slides (
     number INTEGER PRIMARY KEY AUTOINCREMENT,  -- stands for the slide in the log, so it is never used twice
     reference TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
     version TEXT NOT NULL,
-    status TEXT,  -- that of this version's result; null until there is one
+    group_id INTEGER,
+    arrived REAL NOT NULL,
+    requested REAL NOT NULL,
+    source TEXT,  -- null while no source lists it
+    found REAL NOT NULL,
+    in_scope INTEGER,  -- by the scope rules; null until they have been asked
+    case_id TEXT,
+    state TEXT NOT NULL DEFAULT 'waiting',
+    tries INTEGER NOT NULL DEFAULT 0,
+    failing_since REAL,
     reason TEXT,
-    model TEXT,
+    message TEXT,  -- why it has no grade, or has had none yet
+    grade_group INTEGER,
+    flagged INTEGER,
+    model TEXT,  -- null until it has had a result
     given_mpp REAL,
-    finished TEXT
+    finished REAL,
+    filed_group INTEGER,  -- where its folder is, and the case that the result there names
+    filed_case TEXT
 );
+CREATE INDEX slides_by_state ON slides (state);
 CREATE TABLE publications (
     slide INTEGER NOT NULL REFERENCES slides,
     destination TEXT NOT NULL,
-    published TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+    place TEXT NOT NULL,  -- empty if the destination does not show this slide
+    refusal TEXT,
     PRIMARY KEY (slide, destination)
 ) WITHOUT ROWID;
+CREATE TABLE partners (name TEXT PRIMARY KEY, is_destination INTEGER NOT NULL, last_contact REAL, fault TEXT);
+CREATE TABLE listings (outdated INTEGER NOT NULL);
+INSERT INTO listings VALUES (0);
+CREATE TRIGGER on_insert AFTER INSERT ON slides BEGIN UPDATE listings SET outdated = 1 WHERE NOT outdated; END;
+CREATE TRIGGER on_update AFTER UPDATE ON slides BEGIN UPDATE listings SET outdated = 1 WHERE NOT outdated; END;
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 
+WANTED = "source IS NOT NULL AND (in_scope OR requested)"
+OWED = (  # to the destination that is bound to it
+    "state IN ('graded', 'not_graded') AND source IS NOT NULL AND reason IS NOT 'no_permission' "
+    "AND NOT EXISTS (SELECT 1 FROM publications WHERE slide = number AND destination = ?)"
+)
+_AFRESH = "state = 'waiting', tries = 0, failing_since = NULL, reason = NULL, message = NULL"
+_ENTRY = (
+    "number, reference, name, version, group_id, arrived, requested, "
+    "source, case_id, state, tries, failing_since, reason, model, given_mpp, filed_group"
+)
 
-@dataclass(frozen=True)
+
+class State(StrEnum):
+    WAITING = "waiting"
+    GRADED = "graded"
+    NOT_GRADED = "not_graded"
+    ELSEWHERE = "elsewhere"  # a destination shows its result, which the results folder has lost
+    RETRACTED = "retracted"
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
-    """One slide. `has_result` means that the result of `scan.version` is in the results folder, graded or not."""
-
     number: int
     scan: Scan
-    has_result: bool
+    source: str | None
+    case_id: str | None
+    state: State
+    tries: int
+    failing_since: float | None
     reason: str | None
+    model: str | None
     given_mpp: float | None
+    filed_group: int | None
+
+    @property
+    def alias(self) -> str:
+        """For the log, since names may identify patients."""
+        image_id = getattr(self.scan.reference, "image_id", None)
+        return f"Slide {self.number}" if image_id is None else f"Image:{image_id}"
 
 
 class Ledger:
@@ -53,119 +106,195 @@ class Ledger:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def find(self, scan: Scan) -> Entry | None:
-        """The slide's entry, which may be of another version."""
-        return next(iter(self._select("reference = ?", str(scan.reference))), None)
+    def rows(self, query: str, *values: object) -> list[Any]:
+        return self._database.execute(query, values).fetchall()
 
-    def enter(self, scan: Scan) -> Entry:
-        """Note that this version is about to be graded. Whatever result the slide had is no longer published."""
-        entry = self.find(scan)
-        if entry is None or entry.has_result or entry.scan != scan:
-            with self._database:
-                self._database.execute(
-                    "INSERT INTO slides (reference, name, version) VALUES (?, ?, ?) ON CONFLICT (reference) "
-                    "DO UPDATE SET name = excluded.name, version = excluded.version, status = NULL, reason = NULL",
-                    (str(scan.reference), scan.name, scan.version),
-                )
-        return self._select("reference = ?", str(scan.reference))[0]
-
-    def record_result(self, entry: Entry, result: Result, given_mpp: float | None) -> None:
-        with self._database:
-            self._database.execute("DELETE FROM publications WHERE slide = ?", (entry.number,))
-            self._database.execute(
-                "UPDATE slides SET status = ?, reason = ?, model = ?, given_mpp = ?, finished = ? WHERE number = ?",
-                (result.status, result.reason, result.model, given_mpp, result.created.isoformat(), entry.number),
-            )
-
-    def unpublished(self, destination: str) -> list[Entry]:
-        return self._select(
-            "status IS NOT NULL AND NOT EXISTS (SELECT 1 FROM publications WHERE slide = number AND destination = ?)",
-            destination,
-        )
-
-    def record_publication(self, entries: Iterable[Entry], destination: str) -> None:
-        with self._database:
-            self._database.executemany(
-                "INSERT INTO publications (slide, destination) VALUES (?, ?)",
-                [(entry.number, destination) for entry in entries],
-            )
-
-    def _select(self, condition: str, value: str) -> list[Entry]:
-        rows = self._database.execute(
-            "SELECT number, reference, name, version, status, reason, given_mpp FROM slides "
-            f"WHERE {condition} ORDER BY number",
-            (value,),
-        )
+    def entries(self, condition: str = "TRUE", *values: object) -> list[Entry]:
+        rows = self.rows(f"SELECT {_ENTRY} FROM slides WHERE {condition} ORDER BY number", *values)
         return [
-            Entry(number, Scan(parse_reference(reference), name, version), status is not None, reason, given_mpp)
-            for number, reference, name, version, status, reason, given_mpp in rows
+            Entry(row[0], Scan(parse_reference(row[1]), *row[2:7]), row[7], row[8], State(row[9]), *row[10:])
+            for row in rows
         ]
 
+    def find(self, reference: Reference) -> Entry | None:
+        return next(iter(self.entries("reference = ?", str(reference))), None)
 
-@contextmanager
-def open_ledger(path: Path) -> Iterator[Ledger]:
-    """Open or create the ledger, for one daemon alone."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with _explained(path), _only_daemon(path), closing(_connect_privately(path)) as database:
-        yield _ledger_in(database, path)
+    def entry(self, number: int) -> Entry:
+        return self.entries("number = ?", number)[0]
 
+    # Finding
 
-@contextmanager
-def copy_of_ledger(path: Path) -> Iterator[Ledger]:
-    """The ledger as it is now, in memory. It writes nothing, and works beside a running daemon."""
-    with _explained(path), ExitStack() as stack:
-        copy = stack.enter_context(closing(sqlite3.connect(":memory:")))
-        if path.exists():
-            stack.enter_context(closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))).backup(copy)
-        yield _ledger_in(copy, path)
+    def enter(self, scans: Iterable[Scan], source: str | None, is_complete: bool = False) -> None:
+        """Note what a source lists. A slide that has changed, or that someone has asked for, waits to be graded."""
+        now, seen = time.time(), set()
+        with self._writing() as write:
+            for scan in scans:
+                seen.add(reference := str(scan.reference))
+                known = self.rows(
+                    "SELECT number, source, name, version, group_id, requested FROM slides WHERE reference = ?",
+                    reference,
+                )
+                if not known:
+                    write(
+                        "INSERT INTO slides (reference, name, version, group_id, arrived, requested, source, found) "
+                        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                        (reference, scan.name, scan.version, scan.group_id, scan.arrived, scan.requested, source, now),
+                    )
+                elif known[0][1] in (source, None):  # the first source to list a slide keeps it
+                    self._follow(known[0], scan, source)
+            if is_complete:
+                for number, reference in self.rows("SELECT number, reference FROM slides WHERE source = ?", source):
+                    if reference not in seen:
+                        write("UPDATE slides SET source = NULL WHERE number = ?", (number,))
 
+    def _follow(self, known: Sequence[Any], scan: Scan, source: str | None) -> None:
+        number, *stored, requested = known
+        write, listed = self._database.execute, [source, scan.name, scan.version, scan.group_id]
+        if stored != listed:
+            write(
+                "UPDATE slides SET source = ?, name = ?, version = ?, group_id = ? WHERE number = ?", (*listed, number)
+            )
+        if scan.version != stored[2] or scan.requested > requested:
+            write(
+                f"UPDATE slides SET {_AFRESH}, arrived = ?, found = ?, requested = ? WHERE number = ?",
+                (scan.arrived, time.time(), max(requested, scan.requested), number),
+            )
+        if scan.group_id != stored[3]:  # tags do not move with an image
+            write("DELETE FROM publications WHERE slide = ?", (number,))
 
-def _ledger_in(database: sqlite3.Connection, path: Path) -> Ledger:
-    (found,) = database.execute("PRAGMA user_version").fetchone()
-    if found > FORMAT:
-        raise YaaggsError(
-            f"The ledger {path} has format {found}, but this version reads up to format {FORMAT}. Upgrade yaaggs-omero."
+    def describe(self, descriptions: Iterable[tuple[Entry, str | None, bool]]) -> None:
+        """Each entry's case, and whether the scope rules let it in."""
+        with self._writing() as write:
+            for entry, case_id, in_scope in descriptions:
+                write(
+                    "UPDATE slides SET case_id = :case, in_scope = :scope "
+                    "WHERE number = :number AND (case_id IS NOT :case OR in_scope IS NOT :scope)",
+                    {"case": case_id, "scope": in_scope, "number": entry.number},
+                )
+
+    # Grading
+
+    def queue(self) -> list[int]:
+        """Requests first. Then the newest day's scans, so that a backlog never holds them up."""
+        order = "requested > coalesce(finished, 0) DESC, CAST(arrived / 86400 AS INTEGER) DESC, found DESC, number"
+        query = f"SELECT number FROM slides WHERE state = 'waiting' AND {WANTED} ORDER BY {order}"
+        return [number for (number,) in self.rows(query)]
+
+    def record_result(self, entry: Entry, result: Result, given_mpp: float | None) -> None:
+        self._update(
+            [entry],
+            state=result.status,
+            tries=0,
+            failing_since=None,
+            reason=result.reason,
+            message=result.reason and result.message,
+            grade_group=result.grade_group,
+            flagged=bool(result.needs_review),
+            model=result.model,
+            given_mpp=given_mpp,
+            finished=result.created.timestamp(),
+            filed_group=result.omero_group,
+            filed_case=result.case_id,
+            unpublish=True,
         )
-    if found == 0:
-        if database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise YaaggsError(f"{path} is another program's database. Choose another file for the ledger.")
-        database.executescript(_SCHEMA)
-    return Ledger(database)
 
+    def record_failure(self, entry: Entry, message: str, counts: bool) -> None:
+        """`counts` towards the limit of tries. An outage does not, and is limited by time."""
+        self._update(
+            [entry], tries=entry.tries + counts, failing_since=entry.failing_since or time.time(), message=message
+        )
 
-def _connect_privately(path: Path) -> sqlite3.Connection:
-    if not path.exists():
-        path.touch(mode=0o600)  # it holds slide names; SQLite gives its journal the same mode
-    return sqlite3.connect(path, timeout=30)
+    def record_elsewhere(self, entry: Entry, model: str) -> None:
+        self._update([entry], state=State.ELSEWHERE, model=model, filed_group=entry.scan.group_id)
 
+    def record_filing(self, entry: Entry) -> None:
+        self._update([entry], filed_group=entry.scan.group_id, filed_case=entry.case_id)
 
-@contextmanager
-def _only_daemon(path: Path) -> Iterator[None]:
-    """Hold a transaction on an empty database beside the ledger.
+    def record_retraction(self, entries: Iterable[Entry]) -> None:
+        self._update(entries, state=State.RETRACTED, reason=None, message=None)
 
-    That lock ends with the process, even a killed one, and lets others read the ledger. Unlike a lock file's,
-    taking it writes nothing, so a run with nothing to do leaves the results folder untouched.
-    """
-    ledger = path.resolve()
-    with closing(_connect_privately(ledger.with_name(f".{ledger.name}.lock"))) as lock:
+    def requeue(self, entries: Iterable[Entry]) -> None:
+        with self._writing() as write:
+            for entry in entries:
+                write(f"UPDATE slides SET {_AFRESH} WHERE number = ?", (entry.number,))
+
+    # Publishing
+
+    def unpublished(self, destination: str, only: Entry | None = None) -> list[Entry]:
+        return self.entries(f"{OWED} AND number = {only.number}" if only else OWED, destination)
+
+    def places(self, destination: str) -> list[tuple[int, Reference, str]]:
+        query = "SELECT number, reference, place FROM publications JOIN slides ON slide = number WHERE destination = ?"
+        return [(number, parse_reference(slide), place) for number, slide, place in self.rows(query, destination)]
+
+    def record_publication(
+        self, entries: Iterable[Entry], destination: str, place: str, refusal: str | None = None
+    ) -> None:
+        with self._writing() as write:
+            for entry in entries:
+                write("REPLACE INTO publications VALUES (?, ?, ?, ?)", (entry.number, destination, place, refusal))
+
+    def unpublish(self, numbers: Iterable[int], destination: str | None = None) -> None:
+        """Make these results due again, at one destination or at all."""
+        with self._writing() as write:
+            for number in numbers:
+                write(
+                    "DELETE FROM publications WHERE slide = ? AND destination = coalesce(?, destination)",
+                    (number, destination),
+                )
+
+    def forget_refusals(self, numbers: Collection[int] | None = None) -> int:
+        """Let destinations be offered again what they refused, of these slides or of all."""
+        refused = self.rows("SELECT slide, destination FROM publications WHERE refusal IS NOT NULL")
+        chosen = [(slide, destination) for slide, destination in refused if numbers is None or slide in numbers]
+        for slide, destination in chosen:
+            self.unpublish([slide], destination)
+        return len(chosen)
+
+    # The daemon's surroundings
+
+    @property
+    def listings_are_outdated(self) -> bool:
+        return bool(self.rows("SELECT outdated FROM listings")[0][0])
+
+    @property
+    def has_faults(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM partners WHERE fault IS NOT NULL"))
+
+    def mark_listings(self, outdated: bool) -> None:
+        with self._writing() as write:
+            write("UPDATE listings SET outdated = :new WHERE outdated != :new", {"new": outdated})
+
+    def record_partners(self, sources: Collection[str], destinations: Collection[str]) -> None:
+        """What the daemon is configured with now. The slides of a source that is gone are no longer wanted."""
+        with self._writing() as write:
+            for (name,) in self.rows("SELECT name FROM partners"):
+                if name not in (*sources, *destinations):
+                    write("DELETE FROM partners WHERE name = ?", (name,))
+                    write("UPDATE slides SET source = NULL WHERE source = ?", (name,))
+            for name in (*sources, *destinations):
+                write("INSERT OR IGNORE INTO partners VALUES (?, ?, NULL, NULL)", (name, name in destinations))
+
+    def record_contacts(self, answered: Mapping[str, float], faults: Mapping[str, str]) -> None:
+        with self._writing() as write:
+            for (name,) in self.rows("SELECT name FROM partners"):
+                write(
+                    "UPDATE partners SET last_contact = coalesce(?, last_contact), fault = ? WHERE name = ?",
+                    (answered.get(name), faults.get(name), name),
+                )
+
+    def _update(self, entries: Iterable[Entry], unpublish: bool = False, **values: object) -> None:
+        assignments = ", ".join(f"{column} = ?" for column in values)
+        with self._writing() as write:
+            for entry in entries:
+                write(f"UPDATE slides SET {assignments} WHERE number = ?", (*values.values(), entry.number))
+                if unpublish:
+                    write("DELETE FROM publications WHERE slide = ?", (entry.number,))
+
+    @contextmanager
+    def _writing(self) -> Iterator[Any]:
         try:
-            lock.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            with self._database:
+                yield self._database.execute
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise YaaggsError(f"Another daemon is using the ledger {path}. Stop that one first.") from error
-            raise
-        yield
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise YaaggsError(f"The ledger {path} cannot be used: {error}.") from error
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise
-        raise YaaggsError(
-            f"The ledger {path} is damaged: {error}. Restore it from a backup, or remove it to grade everything again."
-        ) from error
+            raise UnavailableError(f"The ledger cannot be written: {error}. Check its disk.") from error

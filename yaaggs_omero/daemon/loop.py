@@ -1,33 +1,37 @@
 """The story of a slide: found, ready, admitted, graded, stored, published.
 
 Each step is recorded after it is done, and can be done twice without harm, so the daemon may stop at any moment.
-The log calls a slide by its number in the ledger or in OMERO, since names may identify patients.
 """
 
 import logging
-import sqlite3
+import math
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NoReturn
 
 from yaaggs_omero.daemon.chores import Chore
+from yaaggs_omero.daemon.faults import Faults
+from yaaggs_omero.daemon.filing import Filing
+from yaaggs_omero.daemon.intake import Intake
 from yaaggs_omero.daemon.job import Report
-from yaaggs_omero.daemon.ledger import Entry, Ledger
-from yaaggs_omero.daemon.protocols import Destination, Source
-from yaaggs_omero.daemon.workers import Outcome, Workers, kind_and_place
-from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
-from yaaggs_omero.export.folder import RESULT, TABLE, ResultsFolder
+from yaaggs_omero.daemon.ledger import WANTED, Entry, Ledger, State
+from yaaggs_omero.daemon.publisher import Publisher
+from yaaggs_omero.daemon.recognition import recognise, stored_grade
+from yaaggs_omero.daemon.workers import Outcome, Workers
+from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError
+from yaaggs_omero.export.folder import ResultsFolder
 from yaaggs_omero.model.card import ModelCard
-from yaaggs_omero.results import not_graded, read_result
-from yaaggs_omero.slides.references import OmeroImage, Reference, Scan
+from yaaggs_omero.results import not_graded
+from yaaggs_omero.slides.references import Reference, Scan
 
 PIXEL_SIZE_REASONS = (Reason.NO_PIXEL_SIZE, Reason.IMPLAUSIBLE_PIXEL_SIZE, Reason.TOO_LARGE)
+MAYBE_PASSING = (Reason.CRASHED, Reason.TIMED_OUT, Reason.UNREADABLE)
+MOST_TRIES = 3
+LONGEST_WAIT_S = 2 * 24 * 3600  # for one slide's pixels, while its source answers
 POLLS_FOR_ONCE = 3
-TABLE_EVERY_S = 60
-
-_Found = list[tuple[Source, list[Scan]]]
+WORK = "Grading"  # as a subject of faults: the results folder, the ledger, the workers
 
 log = logging.getLogger(__name__)
 
@@ -38,39 +42,37 @@ class Tally:
 
     graded: int = 0
     not_graded: int = 0
-    published: int = 0
     waiting: int = 0
-    faults: int = 0
-
-    @property
-    def all_done(self) -> bool:
-        return not (self.not_graded or self.faults)
 
 
 @dataclass
 class Daemon:
-    sources: Sequence[Source]
+    intake: Intake
     admit: Callable[[Reference], None]  # raises `NotGradableError` for a slide that we have no right to
     workers: Workers
     results: ResultsFolder
-    destinations: Sequence[Destination]
+    filing: Filing
+    publisher: Publisher
     ledger: Ledger
+    faults: Faults
     card: ModelCard
     given_mpp: float | None = None
-    publish_demonstration: bool = False
     chores: Sequence[Chore] = ()
 
     tally: Tally = field(default_factory=Tally, init=False)
-    _at_workers: dict[Scan, tuple[Source, Entry]] = field(default_factory=dict, init=False)
-    _rights_checked: set[Reference] = field(default_factory=set, init=False)
-    _set_aside: set[tuple[int, str]] = field(default_factory=set, init=False)
-    _faults: set[str] = field(default_factory=set, init=False)
-    _earlier_faults: set[str] = field(default_factory=set, init=False)
-    _table_written: float = field(default_factory=time.monotonic, init=False)
+    last_step: float = field(default_factory=time.monotonic, init=False)
+    _queue: deque[int] = field(default_factory=deque, init=False)
+    _at_workers: dict[Scan, int] = field(default_factory=dict, init=False)
+    _looked: float = field(default=-math.inf, init=False)
+    _has_reconsidered: bool = field(default=False, init=False)
+
+    @property
+    def all_done(self) -> bool:
+        return not (self.tally.not_graded or self.faults.count)
 
     def run_forever(self, poll_s: float) -> NoReturn:
         while True:
-            self.poll()
+            self.poll(look_again_s=poll_s)
             time.sleep(poll_s)
 
     def run_once(self, settle_s: float) -> Tally:
@@ -83,185 +85,152 @@ class Daemon:
                 self.poll()
         return self.tally
 
-    def poll(self) -> None:
-        self.tally.waiting = 0
-        self._earlier_faults, self._faults = self._faults, set()
-        found = self._discover()
-        for destination in self.destinations:
-            self._publish(self._owed_to(destination, found), destination)
-        with self._outlasting():  # without the results folder, grading any more would be in vain
-            for scan, outcome in self.workers.grade(self._to_grade(found)):
-                self._conclude(scan, outcome)
-            self._write_table()
-        for chore in self.chores:
-            try:
-                chore.do_if_due()
-            except YaaggsError as error:
-                log.warning("%s", error)
-                self.tally.faults += 1
-        if self._earlier_faults and not self._faults:
-            log.info("Everything works again.")
+    def poll(self, look_again_s: float = math.inf) -> None:
+        """Work until nothing is left that can be done now. A long backlog is interrupted to look for new scans."""
+        self.faults.begin_poll()
+        self.last_step = time.monotonic()
+        if not self.faults.may_try(WORK):
+            return
+        self._at_workers.clear()
+        with self.faults.watching(WORK):  # without the results folder, grading any more would be in vain
+            self._look_around()
+            while self._queue:
+                for scan, outcome in self.workers.grade(self._to_grade(look_again_s)):
+                    self._conclude(scan, outcome)
+            self._tidy_up(is_daemon=look_again_s < math.inf)
 
     def plan(self) -> Iterator[str]:
-        """What a poll would do, in words. It asks the sources and destinations, and changes nothing."""
-        found = self._discover()
-        for source, scans in found:
-            with self._outlasting():
-                for scan in filter(self._is_due, scans):
-                    when = "" if source.is_ready(scan) else ", once its copy or import is over"
-                    yield f"Would grade {scan.reference}{when}"
-        for destination in self.destinations:
-            with self._outlasting(YaaggsError):
-                for entry in self._owed_to(destination, found):
-                    if destination.accepts(entry.scan.reference):
-                        yield f"Would publish {entry.scan.reference} to {destination.name}"
+        """What a poll would do, in words. On a copy of the ledger, it changes nothing."""
+        self._find()
+        for entry in map(self.ledger.entry, self.ledger.queue()):
+            if self.faults.may_try(entry.source or "") and (entry.model or not stored_grade(entry, self.results)):
+                with self.faults.watching(entry.source or ""):
+                    if not recognise(entry, self.ledger, self.results, self.publisher.destinations):
+                        when = "" if self._is_ready(entry) else ", once its copy or import is over"
+                        yield f"Would grade {entry.scan.reference}{when}"
+        for destination in self.publisher.destinations:
+            with self.faults.watching(destination.name):
+                for entry in self.publisher.owed_to(destination):
+                    yield f"Would publish {entry.scan.reference} to {destination.name}"
 
-    def _discover(self) -> _Found:
-        """Each slide once, under the first source that has it. A refused login is no outage, and ends the run."""
-        found: _Found = []
-        seen: set[Reference] = set()
-        for source in self.sources:
-            with self._outlasting():
-                scans = {scan.reference: scan for scan in source.scans() if scan.reference not in seen}
-                seen.update(scans)
-                found.append((source, list(scans.values())))
-        return found
+    def _look_around(self) -> None:
+        self._find()
+        self.filing.refile()
+        self.filing.collect_verdicts()
+        self.publisher.catch_up()
+        self._queue = deque(number for number in self.ledger.queue() if number not in self._at_workers.values())
+        self._looked = time.monotonic()
+        self.tally.waiting = 0
 
-    def _to_grade(self, found: _Found) -> Iterator[Scan]:
+    def _find(self) -> None:
+        if not self._has_reconsidered:
+            names = ([one.name for one in part] for part in (self.intake.sources, self.publisher.destinations))
+            self.ledger.record_partners(*names)
+        self.intake.look()
+        if not self._has_reconsidered:
+            self._reconsider()
+            self._has_reconsidered = True
+
+    def _reconsider(self) -> None:
+        """A start may follow a change of settings or of rights, so what failed for those gets another chance."""
+        self.ledger.forget_refusals()
+        for entry in self.ledger.entries(f"state = 'not_graded' AND {WANTED}"):
+            if entry.reason in PIXEL_SIZE_REASONS and entry.given_mpp != self.given_mpp:
+                self.ledger.requeue([entry])
+            elif entry.reason == Reason.NO_PERMISSION and self.faults.may_try(entry.source or ""):
+                with self.faults.watching(entry.source or ""):
+                    self.ledger.requeue([] if self._refusal(entry) else [entry])
+
+    def _to_grade(self, look_again_s: float) -> Iterator[Scan]:
         """Lazy, so that each scan is looked at just before a worker takes it."""
-        for source, scans in found:
-            with self._outlasting():
-                for scan in filter(self._is_due, scans):
-                    if not source.is_ready(scan):
-                        self.tally.waiting += 1
-                    elif refusal := self._refusal(scan):
-                        self._store(self.ledger.enter(scan), refusal)
-                    else:
-                        self._at_workers[scan] = source, self.ledger.enter(scan)
-                        yield scan
+        while self._queue:
+            entry = self.ledger.entry(self._queue.popleft())
+            if self._may_begin(entry):
+                self._at_workers[entry.scan] = entry.number
+                yield entry.scan
+                if time.monotonic() - self._looked >= look_again_s:
+                    self.faults.begin_poll()
+                    self._tidy_up(is_daemon=True)
+                    self._look_around()
 
-    def _is_due(self, scan: Scan) -> bool:
-        entry = self.ledger.find(scan)
-        if entry is None or not entry.has_result or entry.scan.version != scan.version:
-            return True
-        if entry.reason in PIXEL_SIZE_REASONS:
-            return entry.given_mpp != self.given_mpp
-        if entry.reason == Reason.NO_PERMISSION and scan.reference not in self._rights_checked:
-            return self._refusal(scan) is None
-        return False
-
-    def _refusal(self, scan: Scan) -> NotGradableError | None:
+    def _may_begin(self, entry: Entry) -> bool:
+        self.last_step = time.monotonic()
+        if not (entry.source and self.faults.may_try(entry.source) and self.faults.may_try(entry.alias)):
+            return False
         try:
-            self.admit(scan.reference)
-        except NotGradableError as refusal:
-            self._rights_checked.add(scan.reference)  # asked again at the next start, not at every poll
-            return refusal
-        return None
+            if not self._is_ready(entry):
+                self.tally.waiting += 1
+                return False
+            known = recognise(entry, self.ledger, self.results, self.publisher.destinations)
+            refusal = None if known else self._refusal(entry)
+        except UnavailableError as error:
+            self.faults.note(entry.source, str(error))
+            return False
+        if known:
+            log.info("%s was graded before, and is not graded again.", entry.alias)
+            self.publisher.catch_up(only=entry)
+        elif refusal:
+            self._store(entry, refusal)
+        return not (known or refusal)
 
     def _conclude(self, scan: Scan, outcome: Outcome) -> None:
-        source, entry = self._at_workers.pop(scan)
-        if _has_changed(scan, source):
+        entry = self.ledger.entry(self._at_workers.pop(scan))
+        self.last_step = time.monotonic()
+        if entry.scan != scan or entry.state != State.WAITING or self._has_changed(entry):
             self.tally.waiting += 1
-            log.info("%s changed while it was being graded, so that counts for nothing.", _alias(entry))
+            log.info("%s changed while it was being graded, so that counts for nothing.", entry.alias)
         elif isinstance(outcome, UnavailableError):
-            self._report(f"{_alias(entry)} must wait. {outcome}")
+            self._wait_or_give_up(entry, outcome)
+        elif isinstance(outcome, NotGradableError) and outcome.reason in MAYBE_PASSING and entry.tries + 1 < MOST_TRIES:
+            self.ledger.record_failure(entry, outcome.message, counts=True)
+            self._queue.append(entry.number)
+            log.info("%s failed (%s), and will be tried again.", entry.alias, outcome.reason)
         else:
             self._store(entry, outcome)
 
-    def _store(self, entry: Entry, verdict: Report | NotGradableError) -> None:
-        if isinstance(verdict, NotGradableError):
-            verdict = Report(not_graded(entry.scan, verdict, self.card.id, self.card.demonstration))
-        result = verdict.result
-        self.results.write(result, verdict.overview)
+    def _wait_or_give_up(self, entry: Entry, outage: UnavailableError) -> None:
+        if time.time() - (entry.failing_since or math.inf) > LONGEST_WAIT_S:
+            self._store(entry, NotGradableError(Reason.UNAVAILABLE, f"It has not been readable for two days. {outage}"))
+        else:
+            self.ledger.record_failure(entry, str(outage), counts=False)
+            self.faults.note(entry.alias, f"{entry.alias} must wait. {outage}")
+
+    def _store(self, entry: Entry, report: Report | NotGradableError) -> None:
+        if isinstance(report, NotGradableError):
+            report = Report(not_graded(entry.scan, report, self.card.id, self.card.demonstration))
+        result = report.result.model_copy(update={"case_id": entry.case_id})
+        self.results.write(result, report.pictures)
         self.ledger.record_result(entry, result, self.given_mpp)
+        self.faults.forget(entry.alias)
         if result.status == "graded":
             self.tally.graded += 1
-            log.info("%s graded: %s", _alias(entry), result.headline)
+            log.info("%s graded: %s", entry.alias, result.headline)
         else:
             self.tally.not_graded += 1
-            log.warning("%s not graded (%s): %s", _alias(entry), result.reason, result.message)
-        if result.reason == Reason.NO_PERMISSION:
-            self._rights_checked.add(entry.scan.reference)
-        else:
-            for destination in self.destinations:
-                self._set_aside.discard((entry.number, destination.name))
-                self._publish([entry], destination)
-        if time.monotonic() - self._table_written >= TABLE_EVERY_S:
-            self._write_table()
+            log.warning("%s not graded (%s): %s", entry.alias, result.reason, result.message)
+        self.publisher.catch_up(only=entry)
 
-    def _owed_to(self, destination: Destination, found: _Found) -> list[Entry]:
-        """Nothing is owed for a slide that we have no right to, or that was deleted, changed or moved out of scope."""
-        versions = {scan.reference: scan.version for _, scans in found for scan in scans}
-        return [
-            entry
-            for entry in self.ledger.unpublished(destination.name)
-            if entry.reason != Reason.NO_PERMISSION and versions.get(entry.scan.reference) == entry.scan.version
-        ]
+    def _tidy_up(self, is_daemon: bool) -> None:
+        """A single run that found nothing to do writes nothing at all, not even the time."""
+        if is_daemon or self.ledger.listings_are_outdated or self.faults.count or self.ledger.has_faults:
+            self.ledger.record_contacts(self.faults.answered, self.faults.lasting())
+        self.filing.refile()
+        self.filing.write_listings()
+        for chore in self.chores:
+            chore.do_if_due(self.faults)
 
-    def _publish(self, entries: list[Entry], destination: Destination) -> None:
-        """An outage ends the list. Any other failure sets one result aside until the next start."""
-        with self._outlasting(YaaggsError):
-            for entry in entries:
-                if (entry.number, destination.name) in self._set_aside or not destination.accepts(entry.scan.reference):
-                    continue
-                try:
-                    self._publish_stored(entry, destination)
-                except (UnavailableError, sqlite3.Error):
-                    raise
-                except Exception as error:  # even a bug, or one result could stop the daemon at every start
-                    cause = error if isinstance(error, YaaggsError) else f"Unexpected {kind_and_place(error)}."
-                    self._set_aside.add((entry.number, destination.name))
-                    self.tally.faults += 1
-                    log.warning("%s not published to %s. %s", _alias(entry), destination.name, cause)
+    def _is_ready(self, entry: Entry) -> bool:
+        return any(source.is_ready(entry.scan) for source in self.intake.sources if source.name == entry.source)
 
-    def _publish_stored(self, entry: Entry, destination: Destination) -> None:
-        folder = self.results.folder_of(entry.scan)
+    def _has_changed(self, entry: Entry) -> bool:
         try:
-            (folder / RESULT).stat()
-        except FileNotFoundError:
-            self.ledger.enter(entry.scan)
-            log.info("%s has lost its result, and will be graded again.", _alias(entry))
-            return
-        except OSError as error:
-            raise UnavailableError(f"The results folder cannot be read: {error.strerror}.") from error
-        result = read_result(folder / RESULT)
-        if result.demonstration and not self.publish_demonstration:
-            raise YaaggsError("A demonstration model made its result. Remove that and restart to grade it again.")
-        destination.publish(result, folder)
-        self.ledger.record_publication([entry], destination.name)
-        self.tally.published += 1
-        log.info("%s published to %s.", _alias(entry), destination.name)
+            return not self._is_ready(entry)
+        except UnavailableError:
+            return False  # an outage must not cost a second grading
 
-    def _write_table(self) -> None:
-        """The table is a step in the ledger too, so that a stop just before it is made good by the next run."""
-        if missing := self.ledger.unpublished(TABLE):
-            self.results.write_table()
-            self.ledger.record_publication(missing, TABLE)
-        self._table_written = time.monotonic()
-
-    @contextmanager
-    def _outlasting(self, kind: type[YaaggsError] = UnavailableError) -> Iterator[None]:
-        """Report a fault and go on. What was left undone is still due at the next poll."""
+    def _refusal(self, entry: Entry) -> NotGradableError | None:
         try:
-            yield
-        except kind as error:
-            self._report(str(error))
-
-    def _report(self, fault: str) -> None:
-        """Log a fault when it begins, not at every poll that it lasts."""
-        if fault not in self._faults and fault not in self._earlier_faults:
-            log.warning("%s", fault)
-        self._faults.add(fault)
-        self.tally.faults += 1
-
-
-def _has_changed(scan: Scan, source: Source) -> bool:
-    try:
-        return not source.is_ready(scan)
-    except UnavailableError:
-        return False  # an outage must not cost a second grading
-
-
-def _alias(entry: Entry) -> str:
-    reference = entry.scan.reference
-    return f"Image:{reference.image_id}" if isinstance(reference, OmeroImage) else f"Slide {entry.number}"
+            self.admit(entry.scan.reference)
+        except NotGradableError as refusal:
+            return refusal
+        return None

@@ -16,7 +16,10 @@ class Source(Protocol):
     def name(self) -> str: ...
 
     def scans(self) -> Iterable[Scan]:
-        """Everything in scope, ready or not. It is asked at every poll, so it must be cheap."""
+        """Everything that it watches, ready or not."""
+
+    def recent_scans(self) -> Iterable[Scan] | None:
+        """At least those that arrived since it was last asked; None if it cannot tell without listing them all."""
 
     def is_ready(self, scan: Scan) -> bool:
         """Whether this version of the scan is there, and its copy or import is over."""
@@ -27,8 +30,17 @@ class Destination(Protocol):
     def name(self) -> str:
         """The ledger remembers by this name what was published here."""
 
-    def accepts(self, reference: Reference) -> bool:
-        """Whether the slide's result belongs here. It must be cheap, and may turn true later."""
+    def revision(self) -> object:
+        """A value that changes whenever some slide's place may have. It is asked at every poll."""
+
+    def place_of(self, reference: Reference) -> str:
+        """Where the slide is here, or nothing. Its result is published again when this changes. It must be cheap."""
+
+    def holds(self, reference: Reference) -> str | None:
+        """The model of the grade that the slide already shows here, if any."""
 
     def publish(self, result: Result, folder: Path) -> None:
-        """Publish a result, whose files lie in `folder`. Publishing it twice leaves one copy."""
+        """Publish a result, whose files and verdicts lie in `folder`. Publishing it twice leaves one copy."""
+
+    def retract(self, reference: Reference) -> None:
+        """Remove the slide's result, and nothing else."""

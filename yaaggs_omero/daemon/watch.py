@@ -1,5 +1,6 @@
 """A watched folder as a source of scans."""
 
+import math
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -31,10 +32,13 @@ class FolderSource:
             with suppress(OSError):  # it was moved away just now
                 state = state_of(slide)
                 if self._since is None or state.modified >= self._since.timestamp():
-                    scans.append(Scan(slide, slide.name, state.version))
+                    scans.append(Scan(slide, slide.name, state.version, arrived=state.modified))
         now = time.monotonic()
         self._first_seen = {scan: self._first_seen.get(scan, now) for scan in scans}
         return scans
+
+    def recent_scans(self) -> None:
+        """A file system cannot be asked what is new."""
 
     def is_ready(self, scan: Scan) -> bool:
         try:
@@ -42,5 +46,5 @@ class FolderSource:
         except OSError:
             return False
         # A file's own times spare the wait for an old one. Our own watch serves when they lie in the future.
-        still_s = max(time.time() - state.touched, time.monotonic() - self._first_seen[scan])
+        still_s = max(time.time() - state.touched, time.monotonic() - self._first_seen.get(scan, math.inf))
         return state.version == scan.version and still_s >= self._settle_s

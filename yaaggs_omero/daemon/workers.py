@@ -31,6 +31,8 @@ class Workers(Protocol):
         Raises `YaaggsError` for a failure that is no slide's fault, such as a model that will not load.
         """
 
+    def close(self) -> None: ...
+
 
 class LocalWorkers:
     """Processes on this machine. Each starts when it is first needed, and stays until `close`."""
@@ -86,6 +88,8 @@ class _Worker:
             return future.result()
         except (NotGradableError, UnavailableError) as error:
             return error
+        except YaaggsError as error:  # such as rights that were withdrawn in mid-slide
+            return UnavailableError(str(error))
         except BrokenProcessPool:
             self.stop()
             return UnavailableError("The worker ended before it began on the slide.")

@@ -25,8 +25,7 @@ class Prediction:
     fingerprint: str | None = None  # of the pixels, if they could be read
 
     def without_shapes(self) -> "Prediction":
-        """Tiles and outlines are nearly all of a result's size, and no figure needs them."""
-        return Prediction(self.label, self.result.model_copy(update={"tiles": (), "pieces": ()}), self.fingerprint)
+        return Prediction(self.label, self.result.without_shapes(), self.fingerprint)
 
 
 def predict(

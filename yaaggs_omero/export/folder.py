@@ -1,69 +1,67 @@
-"""The results folder: a folder for each slide, and one table of them all."""
+"""The results folder: a folder for each slide, in a section for each OMERO group.
+
+A folder has none of OMERO's permissions. So each group's results lie apart, and can be shared with that group alone.
+"""
 
 import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from yaaggs_omero.errors import UnavailableError, YaaggsError
+from yaaggs_omero import verdicts
+from yaaggs_omero.errors import DamagedError, UnavailableError
 from yaaggs_omero.export.geojson import detections_geojson
-from yaaggs_omero.export.table import COLUMNS, Row, damaged_row, result_row
 from yaaggs_omero.results import Result, read_result
 from yaaggs_omero.slides.references import OmeroImage, Scan
-from yaaggs_omero.spreadsheet import csv_bytes
-from yaaggs_omero.storage import FileState, file_state, write_if_changed, write_whole
+from yaaggs_omero.storage import clear_drafts, write_if_changed, write_whole
 
 RESULT = "result.json"
 DETECTIONS = "detections.geojson"
 OVERVIEW = "overview.png"
-TABLE = "results.csv"
+THUMBNAIL = "thumbnail.jpg"
+SPOTS = ("spot-1.jpg", "spot-2.jpg", "spot-3.jpg")
 
+_BY_SLIDE = "by-slide"
+_FILES = (RESULT, DETECTIONS, OVERVIEW, THUMBNAIL, *SPOTS)
 _DIGEST_LENGTH = 12
 _OUR_FOLDER = re.compile(rf".+-[0-9a-f]{{{_DIGEST_LENGTH}}}")
+_GROUP_SECTION = re.compile(r"group-\d+")
 _LONGEST_NAME_BYTES = 80  # leaves room within the 260 characters that Windows allows a path on a share
 
 
 class ResultsFolder:
-    """Keep one for as long as the process lives: it remembers the table's rows."""
-
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._slides = root / "by-slide"
-        self._rows: dict[Path, tuple[FileState | None, Row]] = {}
+
+    def section_of(self, scan: Scan) -> Path:
+        return self.root if scan.group_id is None else self.root / f"group-{scan.group_id}"
+
+    def sections(self) -> list[Path]:
+        groups = (folder for folder in sorted(self.root.glob("group-*")) if _GROUP_SECTION.fullmatch(folder.name))
+        return [section for section in (self.root, *groups) if (section / _BY_SLIDE).is_dir()]
 
     def folder_of(self, scan: Scan) -> Path:
         """Where this slide's files are, or will be."""
-        reference = scan.reference
+        reference, slides = scan.reference, self.section_of(scan) / _BY_SLIDE
         digest = hashlib.sha256(os.fsencode(str(reference))).hexdigest()[:_DIGEST_LENGTH]
         if not isinstance(reference, OmeroImage):
-            return self._slides / f"{_safe_name(reference.stem)}-{digest}"
+            return slides / f"{_safe_name(reference.stem)}-{digest}"
         # An image can be renamed. In a parent of its own, the folder with its first name is found at a glance.
-        parent = self._slides / f"Image-{reference.image_id}"
+        parent = slides / f"Image-{reference.image_id}"
         return min(parent.glob(f"*-{digest}"), default=parent / f"{_safe_name(scan.name)}-{digest}")
 
-    def write(self, result: Result, overview: bytes | None) -> Path:
-        """Store a result in place of the slide's earlier one, and return its folder."""
-        folder = self.folder_of(Scan(result.reference, result.name))
-        files = {
-            folder / DETECTIONS: detections_geojson(result) if result.status == "graded" else None,
-            folder / OVERVIEW: overview,
-            folder / RESULT: result.to_json(),  # last, so that whoever finds it also finds the others
-        }
-        try:
-            for path, content in files.items():
-                if content is None:
-                    path.unlink(missing_ok=True)
-            write_whole({path: content for path, content in files.items() if content is not None})
-        except OSError as error:
-            raise self._unwritable(error) from error
-        return folder
-
-    def folders(self) -> list[Path]:
+    def folders(self, section: Path | None = None) -> list[Path]:
         """The folder of every slide that has a result, by name. Copies that people made and renamed do not count."""
-        found = (*self._slides.glob(f"*/{RESULT}"), *self._slides.glob(f"Image-*/*/{RESULT}"))
-        ours = (path.parent for path in found if _OUR_FOLDER.fullmatch(path.parent.name))
+        found = (
+            path.parent
+            for one in ([section] if section else self.sections())
+            for pattern in ("*", "Image-*/*")
+            for path in (one / _BY_SLIDE).glob(f"{pattern}/{RESULT}")
+        )
+        ours = (folder for folder in found if _OUR_FOLDER.fullmatch(folder.name))
         return sorted(ours, key=lambda folder: (folder.name.casefold(), folder))
 
     def results(self) -> Iterator[tuple[Result, Path]]:
@@ -71,29 +69,69 @@ class ResultsFolder:
         for folder in self.folders():
             yield read_result(folder / RESULT), folder
 
-    def write_table(self) -> None:
-        """Bring `results.csv` up to date, reading only the results that changed since the last call."""
-        self._rows = {folder: self._row_of(folder) for folder in self.folders()}
+    def read(self, scan: Scan) -> Result | None:
+        """The stored result, which may be of another version of the scan. Raises `YaaggsError` if it is damaged."""
+        file = self.folder_of(scan) / RESULT
+        with self.reaching():
+            return read_result(file) if file.exists() else None
+
+    def write(self, result: Result, pictures: Mapping[str, bytes] | None = None) -> Path:
+        """Store a result in place of the slide's earlier one, and return its folder."""
+        folder = self.folder_of(result.scan)
+        files = {DETECTIONS: detections_geojson(result)} if result.status == "graded" else {}
+        files |= {**(pictures or {}), RESULT: result.to_json()}  # last, so that whoever finds it also finds the others
+        with self.reaching():
+            clear_drafts(folder)
+            for name in set(_FILES) - set(files):
+                (folder / name).unlink(missing_ok=True)
+            write_whole({folder / name: content for name, content in files.items()})
+        return folder
+
+    def amend(self, scan: Scan, **changes: object) -> None:
+        """Change what a stored result, if there is a sound one, says about its slide."""
+        with suppress(DamagedError), self.reaching():
+            if result := self.read(scan):
+                write_if_changed(self.folder_of(scan) / RESULT, result.model_copy(update=changes).to_json())
+
+    def move(self, before: Scan, now: Scan) -> None:
+        """Follow an image into another group."""
+        source, target = self.folder_of(before), self.folder_of(now)
+        with self.reaching():
+            if source.exists() and not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.rename(target)
+                with suppress(OSError):
+                    source.parent.rmdir()
+
+    def remove(self, scan: Scan) -> None:
+        """Remove our files. Verdicts stay, and whatever else people have put there."""
+        folder = self.folder_of(scan)
+        with self.reaching():
+            clear_drafts(folder)
+            for name in _FILES:
+                (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):  # it is not empty
+            folder.rmdir()
+            if isinstance(scan.reference, OmeroImage):
+                folder.parent.rmdir()
+
+    def verdict_copy(self, scan: Scan, original: Path) -> Path:
+        return self.folder_of(scan) / verdicts.FOLDER / original.name
+
+    @contextmanager
+    def reaching(self) -> Iterator[None]:
         try:
-            write_if_changed(self.root / TABLE, csv_bytes(COLUMNS, (row for _, row in self._rows.values())))
+            yield
         except OSError as error:
-            raise self._unwritable(error) from error
+            raise UnavailableError(
+                f"The results folder {self.root} cannot be written: {error.strerror}. "
+                "Check its permissions and free space."
+            ) from error
 
-    def _row_of(self, folder: Path) -> tuple[FileState | None, Row]:
-        state = file_state(folder / RESULT)
-        known = self._rows.get(folder)
-        if known and state and known[0] == state:
-            return known
-        place = folder.relative_to(self.root).as_posix()
-        try:
-            return state, result_row(read_result(folder / RESULT), place)
-        except YaaggsError as error:
-            return None, damaged_row(place, str(error))  # no state, since a share's hiccup must not be remembered
 
-    def _unwritable(self, error: OSError) -> UnavailableError:
-        return UnavailableError(
-            f"The results folder {self.root} cannot be written: {error.strerror}. Check its permissions and free space."
-        )
+def verdicts_beside(folder: Path) -> list[verdicts.Verdict]:
+    """Each reviewer's latest, from a slide's folder."""
+    return verdicts.latest(verdicts.verdicts_in(folder / verdicts.FOLDER))
 
 
 def _safe_name(name: str) -> str:

@@ -9,6 +9,7 @@ import geojson
 import shapely
 from shapely import MultiPolygon, Polygon
 
+from yaaggs_omero import grades
 from yaaggs_omero.export import classes, wording
 from yaaggs_omero.export.classes import PREFIX, Color, ObjectClass
 from yaaggs_omero.export.regions import cancer_regions, most_suspicious, tile_outline, tissue_outline
@@ -44,14 +45,36 @@ def detections_geojson(
         features = [_feature(each, result, shift_px) for each in _objects(result)]
     words = {
         "format": FORMAT,
+        "slide": result.slide,
         "status": result.status,
         "message": result.message,
+        "figures": wording.figures_sentence(result),
         "needs_review": wording.review_sentence(result),
         "model": result.model,
         "notice": result.notice,
+        "finding": _finding(result),
+        "metadata": list_metadata(result),
+        **({"width_px": result.frame.width_px, "height_px": result.frame.height_px} if result.frame else {}),
         **(header or {}),
     }
     return geojson.dumps(geojson.FeatureCollection(features, yaaggs=words), separators=(",", ":")).encode()
+
+
+def list_metadata(result: Result) -> dict[str, str]:
+    """For QuPath's project list, which sorts it as text."""
+    metadata = {"result": result.headline, "model": result.model, "notice": result.notice}
+    if result.status == "graded":
+        metadata["cancer probability"] = f"{result.cancer_probability:.3f}"
+        metadata["needs review"] = wording.review_flags(result)
+    return {f"{PREFIX} {key}": value for key, value in metadata.items()}
+
+
+def _finding(result: Result) -> str | None:
+    """The verdict that agrees with the result, if that says something definite."""
+    group = result.grade_group
+    if group is None or result.headline != grades.short_name(group):
+        return None
+    return f"grade group {group}" if group else "benign"
 
 
 def _objects(result: Result) -> Iterator[_Object]:

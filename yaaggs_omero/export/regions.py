@@ -1,5 +1,6 @@
 """The shapes in a result. All are valid, on whole pixels, and in the frame's coordinates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import shapely
@@ -23,6 +24,15 @@ def tile_outline(tile: Tile) -> Polygon:
 def most_suspicious(result: Result) -> Tile:
     """The tile to look at first. Every graded slide has one, however benign."""
     return max(result.tiles, key=lambda tile: tile.cancer_probability)
+
+
+def top_spots(result: Result) -> Iterator[Tile]:
+    """The hottest tiles, each clear of those before it."""
+    taken: list[Polygon] = []
+    for tile in sorted(result.tiles, key=lambda tile: -tile.cancer_probability):
+        if not any(map(tile_outline(tile).intersects, taken)):
+            taken.append(tile_outline(tile))
+            yield tile
 
 
 def cancer_regions(result: Result) -> list[Region]:

@@ -1,7 +1,9 @@
-"""The rows of `results.csv`."""
+"""`results.csv`."""
 
-from yaaggs_omero.results import Result
-from yaaggs_omero.spreadsheet import Cell
+from collections.abc import Iterable
+
+from yaaggs_omero.export.listed import Listed
+from yaaggs_omero.spreadsheet import Cell, csv_bytes
 
 COLUMNS = (
     "name",
@@ -21,29 +23,25 @@ COLUMNS = (
     "created",
     "model",
     "notice",
+    "verdicts",
 )
 
-Row = tuple[Cell, ...]
+
+def table_csv(slides: Iterable[Listed]) -> bytes:
+    return csv_bytes(COLUMNS, ([cells.get(column) for column in COLUMNS] for cells in map(_cells, slides)))
 
 
-def result_row(result: Result, folder: str) -> Row:
+def _cells(slide: Listed) -> dict[str, Cell]:
     """A slide that is not graded has empty cells where the figures go, never zeros."""
+    result = slide.result
+    if result is None:
+        unreadable = {"status": "not_graded", "result": "Not graded", "reason": "result_unreadable"}
+        return {"name": slide.name, **unreadable, "message": slide.problem, "folder": slide.folder}
     stored = result.model_dump(mode="json", include=set(COLUMNS))
-    cells = {key: round(value, 4) if isinstance(value, float) else value for key, value in stored.items()}
-    cells |= {"result": result.headline, "needs_review": " ".join(result.needs_review), "folder": folder}
-    if result.status != "graded":
-        cells["patches"] = None
-    return tuple(cells[column] for column in COLUMNS)
-
-
-def damaged_row(folder: str, problem: str) -> Row:
-    """The row of a slide whose `result.json` cannot be read. Leaving it out would hide the slide."""
-    cells = {
-        "name": folder.rpartition("/")[2],
-        "status": "not_graded",
-        "result": "Not graded",
-        "reason": "result_unreadable",
-        "message": problem,
-        "folder": folder,
+    return {key: round(value, 4) if isinstance(value, float) else value for key, value in stored.items()} | {
+        "result": result.headline,
+        "needs_review": " ".join(result.needs_review),
+        "patches": result.patches if result.status == "graded" else None,
+        "folder": slide.folder,
+        "verdicts": "; ".join(f"{verdict.reviewer}: {verdict.finding}" for verdict in slide.verdicts),
     }
-    return tuple(cells.get(column) for column in COLUMNS)

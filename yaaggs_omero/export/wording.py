@@ -22,6 +22,11 @@ def review_sentence(result: Result) -> str:
     return f"Needs review: {'; '.join(reasons)}." if reasons else ""
 
 
+def review_flags(result: Result) -> str:
+    """The same in the fewest words, as the value of a key."""
+    return ", ".join(reason.replace("_", " ") for reason in result.needs_review) or "no"
+
+
 def groups_words(groups: Sequence[int]) -> str:
     """As in "no cancer, or grade group 1 or 2"."""
     *others, last = [str(group) for group in groups if group != BENIGN] or [""]

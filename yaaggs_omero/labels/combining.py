@@ -40,6 +40,8 @@ def _row(findings: Sequence[Finding], ranks: Sequence[str], case_id: str) -> Row
     if len(labels) > 1:
         best = min(_rank(finding.origin, ranks) for finding in labels)
         labels = [finding for finding in labels if _rank(finding.origin, ranks) == best]
+        if best == 0:
+            labels = _last_words(labels, ranks[1:])
     counted = labels or findings[:1]
     reached = next((finding for finding in findings if finding.reachable), findings[0])
     return Row(
@@ -53,6 +55,12 @@ def _row(findings: Sequence[Finding], ranks: Sequence[str], case_id: str) -> Row
         site=min((finding.site for finding in findings if finding.site), default=""),
         split=_given_split(findings),
     )
+
+
+def _last_words(verdicts: Sequence[Finding], ranks: Sequence[str]) -> list[Finding]:
+    """Each reviewer's latest verdict, wherever it was given; of the preferred reviewer alone, if there is one."""
+    latest = {one.origin.author.casefold(): one for one in sorted(verdicts, key=lambda one: one.origin.time)}
+    return next(([latest[name]] for name in ranks if name in latest), list(latest.values()))
 
 
 def _names(origin: Origin) -> set[str]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from yaaggs_omero.labels.parser import is_blank
-from yaaggs_omero.labels.readings import UNLABELLED, Problem, Reading, of_regions, together
+from yaaggs_omero.labels.readings import NEITHER, UNLABELLED, Problem, Reading, of_regions, together
 from yaaggs_omero.labels.settings import Field
 from yaaggs_omero.labels.vocabulary import LABEL_FIELDS, Vocabulary
 from yaaggs_omero.slides.references import Scan
+from yaaggs_omero.verdicts import Verdict
 
 AfterPrediction = Literal["no", "maybe", "yes"]
 VERDICT = "verdict"  # the source that outranks all others
@@ -24,6 +25,7 @@ class Origin:
     author: str = ""
     after_prediction: AfterPrediction = "no"
     file_name: str = ""  # of the table or project
+    time: float = 0  # of a verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,13 @@ def from_key_values(
 ) -> Finding:
     """Keys may repeat. Our own are passed over."""
     return Columns([key for key, _ in pairs], vocabulary).finding(scan, reachable, origin, [text for _, text in pairs])
+
+
+def from_verdict(scan: Scan, reachable: bool, place: str, verdict: Verdict) -> Finding:
+    group = verdict.grade_group
+    reading = NEITHER if group is None else Reading(frozenset({group}), verdict.gleason_score)
+    origin = Origin(VERDICT, place, verdict.reviewer, "yes", time=verdict.time.timestamp())
+    return Finding(scan, reachable, origin, reading, verdict.finding)
 
 
 def from_tags(scan: Scan, reachable: bool, origin: Origin, tags: Iterable[str], vocabulary: Vocabulary) -> Finding:

@@ -5,18 +5,28 @@ from pathlib import Path
 
 import omero.all
 from omero.model.enums import ChecksumAlgorithmSHA1160
-from omero.rtypes import rlong, rstring
+from omero.rtypes import rlong, rstring, unwrap
 
 from yaaggs_omero import grades
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.export import wording
 from yaaggs_omero.export.classes import PREFIX, grade_class
 from yaaggs_omero.omero.connection import Model
-from yaaggs_omero.omero.seals import sealed
+from yaaggs_omero.omero.seals import intact_seal, sealed
 from yaaggs_omero.results import NOTICE, Result
+from yaaggs_omero.verdicts import Verdict
 
 NAMESPACE = "yaaggs-omero/prediction"
+VERDICT_NAMESPACE = "yaaggs-omero/verdict"
 MIMETYPES = {"detections.geojson": "application/geo+json", "overview.png": "image/png"}
+
+_VERDICT_KEYS = {
+    f"{PREFIX} verdict": "finding",
+    f"{PREFIX} verdict by": "reviewer",
+    f"{PREFIX} verdict at": "time",
+    f"{PREFIX} verdict on": "shown",
+    f"{PREFIX} verdict on model": "model",
+}
 
 
 def provenance(result: Result) -> str:
@@ -29,12 +39,37 @@ def key_values(result: Result) -> Model:
     return sealed(annotation, provenance(result))
 
 
+def model_of_grade(annotation: Model) -> str | None:
+    """The model's id, if this is our key-values of a slide that was graded."""
+    if not isinstance(annotation, omero.model.MapAnnotation):
+        return None
+    values = {pair.name: pair.value for pair in annotation.getMapValue() or ()}
+    return None if f"{PREFIX} reason" in values else values.get(f"{PREFIX} model")
+
+
 def grade_tag(result: Result) -> Model:
     """One tag serves every slide in a group that has this answer, whichever model gave it."""
     tag = _in_our_namespace(omero.model.TagAnnotationI())
     tag.textValue = rstring(grade_class(result).name)
     tag.description = rstring(f"A prediction, not a diagnosis. {NOTICE}")
     return tag
+
+
+def verdict_values(verdict: Verdict) -> Model:
+    annotation = omero.model.MapAnnotationI()
+    annotation.ns = rstring(VERDICT_NAMESPACE)
+    stored = verdict.model_dump(mode="json")
+    annotation.setMapValue([omero.model.NamedValue(key, stored[field]) for key, field in _VERDICT_KEYS.items()])
+    return sealed(annotation, f"A pathologist's verdict on the {PREFIX} prediction, given in QuPath.")
+
+
+def verdict_in(annotation: Model) -> Verdict | None:
+    """The inverse of `verdict_values`, for an annotation that is still as we wrote it."""
+    if unwrap(annotation.ns) != VERDICT_NAMESPACE or not intact_seal(annotation):
+        return None
+    return Verdict.model_validate(
+        {"slide": ""} | {_VERDICT_KEYS[one.name]: one.value for one in annotation.getMapValue()}
+    )
 
 
 def read_attachments(result: Result, folder: Path) -> dict[str, bytes]:
@@ -75,7 +110,7 @@ def _facts(result: Result) -> dict[str, str]:
 
 def _measurements(result: Result) -> dict[str, str]:
     facts = {
-        "needs review": ", ".join(reason.replace("_", " ") for reason in result.needs_review) or "no",
+        "needs review": wording.review_flags(result),
         "cancer probability": f"{result.cancer_probability:.3f}",
     }
     if len(result.plausible_groups) > 1:

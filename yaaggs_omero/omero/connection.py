@@ -13,6 +13,7 @@ import omero.all
 from omero.rtypes import rlist, rlong, rstring, rtime, unwrap
 
 from yaaggs_omero import __version__
+from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.omero.failures import FOREIGN_ERRORS
 from yaaggs_omero.omero.settings import OmeroSettings
 
@@ -143,7 +144,12 @@ def from_timestamp(milliseconds: int) -> datetime:
 def _new_client(settings: OmeroSettings) -> Any:
     """A plain client: `BlitzGateway` would leave TLS after the login."""
     port = None if settings.host.startswith("wss://") and "port" not in settings.model_fields_set else settings.port
-    properties = {"Ice.Default.InvocationTimeout": max(1, round(settings.call_timeout_s * 1000))}
+    properties: dict[str, object] = {"Ice.Default.InvocationTimeout": max(1, round(settings.call_timeout_s * 1000))}
+    if settings.ca_file and not settings.ca_file.is_file():
+        raise YaaggsError(f"There is no file {settings.ca_file}. Correct omero.ca_file.")
+    if settings.verify_certificate or settings.ca_file:
+        trust = {"IceSSL.CAs": settings.ca_file} if settings.ca_file else {"IceSSL.UsePlatformCAs": 1}
+        properties |= {"IceSSL.VerifyPeer": 1, "IceSSL.CheckCertName": 1, **trust}
     # The constructor calls `logging.basicConfig`, which does nothing while the root logger has a handler.
     placeholder = logging.NullHandler()
     logging.root.addHandler(placeholder)

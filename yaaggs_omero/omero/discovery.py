@@ -1,19 +1,16 @@
-"""Finding scans on a server."""
+"""Listing the scans in images, datasets, projects and groups."""
 
-import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple, cast
 
-from yaaggs_omero.errors import NotGradableError, YaaggsError
+from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.omero import images, queries
 from yaaggs_omero.omero.connection import Connection
 from yaaggs_omero.omero.session import Server
 from yaaggs_omero.slides.references import OmeroImage, Scan
-
-log = logging.getLogger(__name__)
 
 _TARGET = re.compile(r"(Image|Dataset|Project|Group):([0-9]{1,18})", re.IGNORECASE)
 
@@ -28,60 +25,15 @@ class Node(NamedTuple):
         return f"{self.kind}:{self.id}"
 
 
-class OmeroSource:
-    """The groups, projects and datasets that the server's settings name. `since` leaves out earlier imports."""
-
-    def __init__(self, server: Server, since: datetime | None = None) -> None:
-        settings = server.settings
-        scope = {"Group": settings.groups, "Project": settings.projects, "Dataset": settings.datasets}
-        self.name = f"omero://{settings.server}"
-        self._server = server
-        self._since = since
-        self._scope = {kind: ids for kind, ids in scope.items() if ids}
-        self._scope_checked = False
-        if not self._scope:
-            raise YaaggsError("Nothing in OMERO is chosen to be watched. Give the ids of groups, projects or datasets.")
-
-    def scans(self) -> Iterator[Scan]:
-        """Every scan in scope once, at one call for each thousand images."""
-        if not self._scope_checked:
-            self._warn_of_unseen_scope()
-        seen = set()
-        for kind, ids in self._scope.items():
-            for scan in scans_in(self._server, kind, ids, self._since):
-                if scan.reference not in seen:
-                    seen.add(scan.reference)
-                    yield scan
-
-    def is_ready(self, scan: Scan) -> bool:
-        """Whether the import is over. An image that was deleted since it was listed is never ready."""
-        image = scan.reference
-        if not isinstance(image, OmeroImage):
-            return False
-        try:
-            return self._server.call(
-                lambda connection: images.import_is_over(connection, images.find_image(connection, image.image_id))
-            )
-        except NotGradableError:
-            return False
-
-    def _warn_of_unseen_scope(self) -> None:
-        """A mistyped id must not pass in silence, but one deleted dataset must not stop the others being watched."""
-        for kind, ids in self._scope.items():
-            for unseen in self._server.call(partial(_unseen, kind=kind, ids=ids)):
-                log.warning(_not_found(self._server, kind, unseen))
-        self._scope_checked = True
-
-
 def scans_of(server: Server, target: str) -> list[Scan]:
     """The scans in `Image:7`, `Dataset:3`, `Project:12` or `Group:4`."""
     kind, target_id = _parse(target)
     if kind == "Image":  # even a label picture: whoever asks for one by its id is told why it has no grade
         if found := server.call(partial(images.page_of_images, kind=kind, ids=[target_id])):
             return [_scan(server, found[0])]
-    elif not server.call(partial(_unseen, kind=kind, ids=[target_id])):
+    elif not server.call(partial(unseen_of, kind=kind, ids=[target_id])):
         return list(scans_in(server, kind, [target_id]))
-    raise YaaggsError(_not_found(server, kind, target_id))
+    raise YaaggsError(not_found(server, kind, target_id))
 
 
 def scans_of_all(server: Server, targets: Sequence[str]) -> list[Scan]:
@@ -91,8 +43,8 @@ def scans_of_all(server: Server, targets: Sequence[str]) -> list[Scan]:
     for kind in dict.fromkeys(node.kind for node in nodes):
         ids = [node.id for node in nodes if node.kind == kind]
         for batch in images.batches(ids):
-            if unseen := server.call(partial(_unseen, kind=kind, ids=batch)):
-                raise YaaggsError(_not_found(server, kind, unseen[0]))
+            if unseen := server.call(partial(unseen_of, kind=kind, ids=batch)):
+                raise YaaggsError(not_found(server, kind, unseen[0]))
         scans |= dict.fromkeys(scans_in(server, kind, ids))
     return list(scans)
 
@@ -132,16 +84,18 @@ def _pages(server: Server, kind: str, ids: Sequence[int], since: datetime | None
 
 def _scan(server: Server, image: images.ImageRecord) -> Scan:
     version = image.sha1 if image.fileset_id is None else ""  # only pixels that a client wrote can be rewritten
-    return Scan(OmeroImage(server.settings.server, image.id), image.name, version)
+    return Scan(
+        OmeroImage(server.settings.server, image.id), image.name, version, image.group_id, image.created.timestamp()
+    )
 
 
-def _unseen(connection: Connection, kind: str, ids: Sequence[int]) -> list[int]:
+def unseen_of(connection: Connection, kind: str, ids: Sequence[int]) -> list[int]:
     if kind == "Group":  # anyone can list all groups, so a query would not tell
         return [each for each in ids if not connection.may_enter(each)]
     return sorted(set(ids) - set(connection.column(queries.VISIBLE[kind], ids=ids)))
 
 
-def _not_found(server: Server, kind: str, target_id: int) -> str:
+def not_found(server: Server, kind: str, target_id: int) -> str:
     return (
         f"OMERO has no {kind}:{target_id} that the user {server.settings.user} can see. "
         "Check the id, and that user's groups."

@@ -35,6 +35,10 @@ def explain(error: Exception, settings: OmeroSettings) -> YaaggsError:
                 f"{server} did not answer within {settings.call_timeout_s:g} s. "
                 "Try again later, or raise call_timeout_s."
             )
+        case Ice.SecurityException() if settings.verify_certificate or settings.ca_file:
+            return UnavailableError(
+                f"{server} showed no certificate that we trust for its name. Check the host and omero.ca_file."
+            )
         case Ice.SecurityException():
             return UnavailableError(
                 f"{server} did not agree on encryption. Check the port, and that `omero certificates` was run there."

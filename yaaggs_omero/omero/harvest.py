@@ -5,22 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from yaaggs_omero.errors import UnavailableError, YaaggsError
-from yaaggs_omero.labels.findings import AfterPrediction, Finding, Origin, from_key_values, from_tags
+from yaaggs_omero.labels.findings import AfterPrediction, Finding, Origin, from_key_values, from_tags, from_verdict
 from yaaggs_omero.labels.readings import of_regions
 from yaaggs_omero.labels.tables import Table
 from yaaggs_omero.labels.vocabulary import Vocabulary
 from yaaggs_omero.omero import attachments, queries
 from yaaggs_omero.omero.connection import Connection
-from yaaggs_omero.omero.discovery import Node, find_scans, image_id_of, scans_in, scans_of_all
+from yaaggs_omero.omero.discovery import Node, image_id_of, scans_in, scans_of_all
+from yaaggs_omero.omero.images import PAGE_ROWS
 from yaaggs_omero.omero.lineage import lineages_of
 from yaaggs_omero.omero.notes import Attachment, Note, after_prediction, notes_on
 from yaaggs_omero.omero.rows import RowMatcher, is_about_regions
 from yaaggs_omero.omero.session import Server
 from yaaggs_omero.slides.references import Scan
-
-__all__ = ["find_scans", "harvest_omero"]
 
 SOURCE = "omero"
 
@@ -30,6 +30,21 @@ log = logging.getLogger(__name__)
 def harvest_omero(server: Server, targets: Sequence[str], vocabulary: Vocabulary) -> list[Finding]:
     """At least one finding for every scan in targets such as `Project:12`, `Dataset:3`, `Image:7` or `Group:4`."""
     return list(_Harvest(server, scans_of_all(server, targets), vocabulary).findings())
+
+
+class Surroundings(NamedTuple):
+    """A scan's findings, and the tags and key-values on it or on a dataset or project that holds it."""
+
+    scan: Scan
+    findings: list[Finding]
+    tags: list[str]
+    pairs: list[tuple[str, str]]
+
+
+def surroundings_of(server: Server, scans: Sequence[Scan], vocabulary: Vocabulary) -> Iterator[Surroundings]:
+    """It downloads no attached table, since the daemon asks this of every new scan."""
+    for start in range(0, len(scans), PAGE_ROWS):
+        yield from _Harvest(server, scans[start : start + PAGE_ROWS], vocabulary).surroundings()
 
 
 class _Harvest:
@@ -45,8 +60,7 @@ class _Harvest:
 
     def findings(self) -> Iterator[Finding]:
         for image_id, scan in self._scans.items():
-            yield from self._from_datasets(image_id, scan)
-            yield from self._from_image(Node("Image", image_id), scan)
+            yield from self._without_tables(image_id, scan)
         links: dict[Attachment, list[Note]] = defaultdict(list)
         for notes in self._notes.values():
             for note in notes:
@@ -61,6 +75,18 @@ class _Harvest:
                     f"Attachment {attachment.id} on {notes[0].on} may hold labels, but cannot be used. {error} "
                     "If it holds none, remove it from there."
                 ) from None
+
+    def surroundings(self) -> Iterator[Surroundings]:
+        for image_id, scan in self._scans.items():
+            lineage = self._lineages[image_id]
+            nodes = (Node("Image", image_id), *lineage.datasets, *lineage.projects)
+            notes = [note for node in nodes for note in self._notes[node]]
+            tags, pairs = [note.tag for note in notes if note.tag], [pair for note in notes for pair in note.pairs]
+            yield Surroundings(scan, list(self._without_tables(image_id, scan)), tags, pairs)
+
+    def _without_tables(self, image_id: int, scan: Scan) -> Iterator[Finding]:
+        yield from self._from_datasets(image_id, scan)
+        yield from self._from_image(Node("Image", image_id), scan)
 
     def _from_datasets(self, image_id: int, scan: Scan) -> Iterator[Finding]:
         """Whose scan it is, but never its label: most cores of a cancer case are benign."""
@@ -78,7 +104,9 @@ class _Harvest:
         tags: dict[Origin, list[str]] = defaultdict(list)
         for note in self._notes[image]:
             after = after_prediction(note.made_ms, self._notes[image])
-            if note.pairs:
+            if note.verdict:
+                yield from_verdict(scan, True, f"{image} verdict", note.verdict)
+            elif note.pairs:
                 origin = Origin(SOURCE, f"{image} key-values", note.author, after)
                 yield from_key_values(scan, True, origin, note.pairs, self._vocabulary)
             elif note.tag:

@@ -18,7 +18,7 @@ IMPORT_STEPS = 3  # metadata, pixels, thumbnails
 LONGEST_IMPORT = timedelta(days=1)
 LARGEST_SNAPSHOT_PX = 3000  # labels and macro pictures come from a small camera
 
-_EPOCH = datetime.fromtimestamp(0, UTC)
+EPOCH = datetime.fromtimestamp(0, UTC)
 _SIDE_SERIES = re.compile(r"\[(label|macro|macro mask|mask|overview|thumbnail)( image)?\]", re.IGNORECASE)
 
 
@@ -51,7 +51,7 @@ def page_of_images(
     connection: Connection, kind: str, ids: Sequence[int], after_id: int = -1, since: datetime | None = None
 ) -> list[ImageRecord]:
     """Up to `PAGE_ROWS` images in order of id. One that lies in two of the datasets comes twice."""
-    rows = connection.column(queries.IMAGES_IN[kind], PAGE_ROWS, ids=ids, after=after_id, since=since or _EPOCH)
+    rows = connection.column(queries.IMAGES_IN[kind], PAGE_ROWS, ids=ids, after=after_id, since=since or EPOCH)
     return [
         ImageRecord(
             id=row["id"],

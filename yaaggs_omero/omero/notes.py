@@ -11,11 +11,12 @@ from omero.rtypes import unwrap
 from yaaggs_omero.labels.findings import AfterPrediction
 from yaaggs_omero.labels.vocabulary import is_prediction
 from yaaggs_omero.omero import queries
-from yaaggs_omero.omero.annotations import NAMESPACE
+from yaaggs_omero.omero.annotations import NAMESPACE, verdict_in
 from yaaggs_omero.omero.connection import Connection, Model
 from yaaggs_omero.omero.discovery import Node
 from yaaggs_omero.omero.images import batches
 from yaaggs_omero.omero.session import Server
+from yaaggs_omero.verdicts import Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,7 @@ class Note:
     pairs: tuple[tuple[str, str], ...] = ()
     tag: str = ""
     attachment: Attachment | None = None
+    verdict: Verdict | None = None
 
 
 def notes_on(server: Server, nodes: Iterable[Node]) -> dict[Node, list[Note]]:
@@ -68,6 +70,8 @@ def _note(node: Node, link: Model) -> Note:
     note = partial(Note, node, link.details.owner.omeName.val, linked_ms, made_ms)
     in_our_namespace = unwrap(annotation.ns) == NAMESPACE
     match annotation:
+        case omero.model.MapAnnotation() if verdict := verdict_in(annotation):
+            return note(True, verdict=verdict)
         case omero.model.MapAnnotation():  # the namespace says nothing: QuPath sends any key into any of them
             pairs = [(pair.name, pair.value) for pair in annotation.getMapValue() or () if pair is not None]
             theirs = tuple(pair for pair in pairs if not is_prediction(pair[0]))

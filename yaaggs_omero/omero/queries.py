@@ -17,6 +17,7 @@ IMAGES_IN = {
     ),
     "Group": _IMAGES.format(joins="", parent="i.details.group.id"),
 }
+ANY_IMAGE_SINCE = "select i.id from Image i where i.details.creationEvent.time >= :since"
 IMAGE_PERMISSIONS = "select new map(i.id as id, i as image_details_permissions) from Image i where i.id = :id"
 
 # After the gateway's `getObjects`.
@@ -50,7 +51,13 @@ ANNOTATION_LINKS = """
     select l from ImageAnnotationLink l join fetch l.child a left outer join fetch a.file
     where l.parent.id = :id and l.details.owner.id = :owner and a.ns = :ns"""
 
-# The same for everybody's, with who linked each and when it was last edited.
+# After the gateway's `getObjectsByAnnotations`.
+TAGGED = """
+    select new map(l.parent.id as id, l.details.creationEvent.time as linked) from ImageAnnotationLink l
+    where l.child.id in (:ids) and l.details.creationEvent.time >= :since"""
+TAGS_CALLED = "select a.id from TagAnnotation a where a.textValue = :text"
+
+# After `marshal_annotations` too, for everybody's, with who linked each and when it was last edited.
 NOTES_ON = {
     kind: f"""
     select l from {kind}AnnotationLink l join fetch l.details.owner join fetch l.details.creationEvent
@@ -68,3 +75,10 @@ ORPHANED_FILES = """
     select f.id from OriginalFile f
     where f.path = :path and f.details.owner.id = :owner
     and not exists (select a from FileAnnotation a where a.file.id = f.id)"""
+
+
+def by_name() -> dict[str, str]:
+    """Every query above."""
+    public = {name: value for name, value in globals().items() if name.isupper() and not name.startswith("_")}
+    families = {name: value if isinstance(value, dict) else {"": value} for name, value in public.items()}
+    return {f"{name} {kind}".strip(): query for name, family in families.items() for kind, query in family.items()}

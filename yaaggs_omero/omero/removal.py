@@ -33,7 +33,7 @@ def remove(connection: Connection, targets: Sequence[Target], group_id: int) -> 
         targets = [safe for target in targets if (safe := _most_that_can_go(connection, target, group_id))]
     if targets and connection.delete(_by_kind(targets), group_id, dry_run=False) is None:
         raise UnavailableError(
-            "OMERO stored the new result but did not delete the old one. Publishing again will; "
+            "OMERO did not delete an earlier result. Trying again will; "
             "if this lasts, the server's Blitz-0.log has the cause."
         )
 

@@ -2,9 +2,19 @@
 
 import re
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from yaaggs_omero.errors import YaaggsError
 
@@ -25,6 +35,11 @@ class OmeroSettings(BaseModel):
     groups: tuple[int, ...] = ()
     projects: tuple[PositiveInt, ...] = ()
     datasets: tuple[PositiveInt, ...] = ()
+    request_tag: str = Field(default="YAAGGS grade this", description="Asks for an image to be graded; empty for none")
+    web_url: str | None = Field(default=None, pattern=r"^https?://[\w.:/~-]+$", description="OMERO.web, for links")
+    verify_certificate: bool = False
+    ca_file: Path | None = Field(default=None, description="Whom to trust, in place of the system's authorities")
+    read_mb_per_s: PositiveFloat = Field(default=100, description="The most pixels that each worker asks for")
     call_timeout_s: PositiveFloat = Field(default=120, description="How long the server may take to answer one call")
     keep_alive_s: PositiveFloat = Field(default=60, description="The time between pings; idle sessions end at 600")
 
@@ -38,10 +53,22 @@ class OmeroSettings(BaseModel):
             )
         return host
 
+    @model_validator(mode="after")
+    def _can_be_verified(self) -> Self:
+        if (self.verify_certificate or self.ca_file) and self.host.startswith("tcp://"):
+            raise ValueError("a tcp:// host is not encrypted, and has no certificate to verify")
+        return self
+
     @property
     def server(self) -> str:
         """The bare host name in lower case, as in `OmeroImage.server`."""
         return urlsplit(self.host).hostname or self.host.lower()
+
+    @property
+    def scope(self) -> dict[str, tuple[int, ...]]:
+        """The ids to watch, by kind."""
+        kinds = {"Group": self.groups, "Project": self.projects, "Dataset": self.datasets}
+        return {kind: ids for kind, ids in kinds.items() if ids}
 
     def read_password(self) -> str:
         password = self.password.get_secret_value() if self.password else self._read_password_file()

@@ -3,18 +3,20 @@
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from yaaggs_omero import verdicts
 from yaaggs_omero.errors import YaaggsError
-from yaaggs_omero.labels.findings import Finding, Origin, from_key_values, from_regions, from_tags
+from yaaggs_omero.labels.findings import Finding, Origin, from_key_values, from_regions, from_tags, from_verdict
 from yaaggs_omero.labels.readings import Problem, ambiguous
 from yaaggs_omero.labels.vocabulary import Vocabulary, is_prediction
-from yaaggs_omero.qupath.project import Entry, read_project
-from yaaggs_omero.qupath.publish import side_file_of
+from yaaggs_omero.qupath.project import Entry, Project, read_project
+from yaaggs_omero.qupath.publish import side_file_of, verdicts_folder_of
 from yaaggs_omero.qupath.settings import QuPathSettings
-from yaaggs_omero.slides.references import OmeroImage, Scan
+from yaaggs_omero.slides.references import OmeroImage, Scan, parse_reference
 
 _ONLY_A_PART = ambiguous("its entry shows only a part of the file, and the label may not hold for the rest")
 
@@ -26,6 +28,29 @@ def harvest_qupath(settings: QuPathSettings, vocabulary: Vocabulary) -> Iterator
         for finding in _findings(entry, project.file, vocabulary):
             is_label = finding.reading.problem != Problem.UNLABELLED
             yield replace(finding, reading=_ONLY_A_PART) if is_label and _shows_a_part(entry) else finding
+    yield from _verdicts(project)
+
+
+def metadata_findings(settings: QuPathSettings, vocabulary: Vocabulary) -> Iterator[Finding]:
+    """From the project file alone, which is enough to tell each slide's case."""
+    project = read_project(settings)
+    for entry in project.entries:
+        if pairs := [(key, value) for key, value in entry.metadata.items() if not is_prediction(key)]:
+            yield from_key_values(*_scan(entry, project.file), Origin("qupath", ""), pairs, vocabulary)
+
+
+def _verdicts(project: Project) -> Iterator[Finding]:
+    """A verdict names its slide as the daemon's machine does. Its entry, if still there, names it as this one does."""
+    entries = {entry.token: entry for entry in project.entries if entry.token}
+    by_slide = defaultdict(list)
+    for verdict in verdicts.verdicts_in(verdicts_folder_of(project.file)):
+        by_slide[verdict.slide].append(verdict)
+    for slide, said in by_slide.items():
+        entry = next((entries[one.entry_token] for one in said if one.entry_token in entries), None)
+        unlisted = Scan(parse_reference(slide), Path(slide).name), os.path.isfile(slide)  # noqa: PTH113
+        scan, reachable = _scan(entry, project.file) if entry else unlisted
+        for verdict in verdicts.latest(said):
+            yield from_verdict(scan, reachable, f"{project.file.parent.name}, verdict", verdict)
 
 
 def _findings(entry: Entry, project_file: Path, vocabulary: Vocabulary) -> Iterator[Finding]:

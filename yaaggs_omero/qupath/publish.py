@@ -1,22 +1,24 @@
 """Results into a QuPath project, as files of our own. QuPath overwrites outside changes to its own files."""
 
+import json
 import os
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from yaaggs_omero import verdicts
 from yaaggs_omero.errors import UnavailableError
 from yaaggs_omero.export.geojson import detections_geojson
 from yaaggs_omero.qupath.frames import FrameMismatchError, place
 from yaaggs_omero.qupath.project import Entry, read_project
-from yaaggs_omero.qupath.scripts import install_scripts
+from yaaggs_omero.qupath.scripts import OUR_FOLDER, install_scripts
 from yaaggs_omero.qupath.settings import QuPathSettings
 from yaaggs_omero.results import Result
 from yaaggs_omero.slides.references import OmeroImage, Reference
-from yaaggs_omero.storage import FileState, file_state, write_if_changed
-
-SIDE_FOLDER = "yaaggs"
+from yaaggs_omero.storage import FileState, clear_drafts, file_state, write_if_changed
 
 
 @dataclass(frozen=True)
@@ -37,47 +39,83 @@ class QuPathDestination:
         self._state: FileState | None = None
         self._entries: dict[Reference, list[Entry]] = {}
         self._spellings: dict[Reference, Reference] = {}
+        self._has_scripts = False
 
-    def accepts(self, reference: Reference) -> bool:
-        """Whether some entry shows this slide. Cheap enough to ask of every slide at every poll."""
-        return bool(self._entries_of(reference))
-
-    def publish(self, result: Result, folder: Path) -> None:
-        """The daemon's way to `deliver`. The slide's `folder` goes unused, as each entry has its own coordinates."""
-        self.deliver(result)
-
-    def deliver(self, result: Result) -> list[Delivery]:
-        """Write a side file for each entry that shows this slide, and the script that imports it."""
-        deliveries = []
-        try:
-            for entry in self._entries_of(result.reference):
-                content, refusal = _side_file(result, entry)
-                write_if_changed(side_file_of(self._file, entry), content)
-                deliveries.append(Delivery(entry, refusal))
-            if deliveries:
-                install_scripts(self._file.parent)
-        except OSError as error:
-            raise UnavailableError(
-                f"The QuPath project in {self._file.parent} cannot be written to: {error.strerror}. "
-                "Check its permissions and free space."
-            ) from error
-        return deliveries
-
-    def _entries_of(self, reference: Reference) -> list[Entry]:
+    def revision(self) -> FileState | None:
+        """Read the project again if it has changed."""
         state = file_state(self._file)
         if state is None or state != self._state:
             entries = defaultdict(list)
             for entry in read_project(self._settings).entries:
                 if entry.reference is not None:
                     entries[_one_spelling(entry.reference)].append(entry)
-            self._state, self._entries, self._spellings = state, dict(entries), {}
+            self._state, self._entries = state, dict(entries)
+        return state
+
+    def place_of(self, reference: Reference) -> str:
+        """All about the slide's entries that goes into their side files."""
+        return " ".join(f"{one.entry_id}/{one.token}/{one.uri}/{one.size}" for one in self._entries_of(reference))
+
+    def holds(self, reference: Reference) -> None:
+        """A side file costs nothing to write again, and so is never a reason not to grade."""
+
+    def publish(self, result: Result, folder: Path) -> None:
+        """The daemon's way to `deliver`. The slide's `folder` goes unused, as each entry has its own coordinates."""
+        self.deliver(result)
+
+    def deliver(self, result: Result) -> list[Delivery]:
+        """Write a side file for each entry that shows this slide, and the scripts that import it."""
+        self.revision()
+        deliveries = []
+        with self._writing():
+            for entry in self._entries_of(result.reference):
+                if not self._has_scripts:
+                    self._prepare()
+                content, refusal = _side_file(result, entry)
+                write_if_changed(side_file_of(self._file, entry), content)
+                deliveries.append(Delivery(entry, refusal))
+        return deliveries
+
+    def retract(self, reference: Reference) -> None:
+        """Remove the slide's side files. Showing its results then removes our objects too."""
+        self.revision()
+        with self._writing():
+            for entry in self._entries_of(reference):
+                file = side_file_of(self._file, entry)
+                with suppress(FileNotFoundError, ValueError, KeyError):
+                    if json.loads(file.read_bytes())["yaaggs"]["slide"] == str(reference):
+                        file.unlink()
+
+    def _prepare(self) -> None:
+        for folder in (OUR_FOLDER, f"{OUR_FOLDER}/lib", "scripts"):
+            clear_drafts(self._file.parent / folder)
+        install_scripts(self._file.parent)
+        self._has_scripts = True
+
+    def _entries_of(self, reference: Reference) -> list[Entry]:
+        if self._state is None:
+            self.revision()
         if reference not in self._spellings:  # remembered, since following links on a share is slow
             self._spellings[reference] = _one_spelling(reference)
         return self._entries.get(self._spellings[reference], [])
 
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UnavailableError(
+                f"The QuPath project in {self._file.parent} cannot be written to: {error.strerror}. "
+                "Check its permissions and free space."
+            ) from error
+
 
 def side_file_of(project_file: Path, entry: Entry) -> Path:
-    return project_file.parent / SIDE_FOLDER / f"{entry.entry_id}.geojson"
+    return project_file.parent / OUR_FOLDER / f"{entry.entry_id}.geojson"
+
+
+def verdicts_folder_of(project_file: Path) -> Path:
+    return project_file.parent / OUR_FOLDER / verdicts.FOLDER
 
 
 def _one_spelling(reference: Reference) -> Reference:
@@ -96,7 +134,7 @@ def _side_file(result: Result, entry: Entry) -> tuple[bytes, str | None]:
     try:
         placement = place(result.frame, entry)
     except FrameMismatchError as error:
-        refusal = {"status": "not_placed", "message": str(error), "needs_review": ""}
+        refusal = {"status": "not_placed", "message": str(error), "needs_review": "", "figures": "", "finding": None}
         return detections_geojson(result, None, owner | refusal), str(error)
     size = {"width_px": placement.size.width_px, "height_px": placement.size.height_px}
     return detections_geojson(result, placement.shift_px, {**owner, **size}), None

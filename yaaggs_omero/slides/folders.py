@@ -97,7 +97,7 @@ def _not_slides(folder: Path, files: list[Path]) -> set[Path]:
         elif suffix == ".qpproj":
             claimed.add(folder / "data")  # QuPath's thumbnails
         elif file.name == "result.json":
-            claimed.add(folder / "overview.png")
+            claimed.update([folder / "overview.png", folder / "thumbnail.jpg", *folder.glob("spot-?.jpg")])
     return claimed
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from yaaggs_omero.slides.slide import Slide
@@ -19,6 +19,10 @@ class OmeroImage:
 
     def __str__(self) -> str:
         return f"omero://{self.server}/Image:{self.image_id}"
+
+    def web_address(self, web_url: str | None = None) -> str:
+        """In OMERO.web, which is taken to be on the server's own host unless its address is given."""
+        return f"{(web_url or f'https://{self.server}').rstrip('/')}/webclient/?show=image-{self.image_id}"
 
 
 Reference = Path | OmeroImage  # paths are absolute; `str` gives the stored form
@@ -38,3 +42,6 @@ class Scan:
     reference: Reference
     name: str
     version: str = ""
+    group_id: int | None = None  # in OMERO
+    arrived: float = field(default=0, compare=False)  # in seconds since 1970
+    requested: float = field(default=0, compare=False)  # when a person last asked for it to be graded

@@ -1,0 +1,53 @@
+import java.util.zip.CRC32
+
+/** Our objects in an image's hierarchy. */
+class YaaggsObjects {
+
+    /** Swap our unedited objects for the arrivals, and return how many edited ones stay. */
+    static int replace(hierarchy, List arrivals) {
+        def (unedited, edited) = hierarchy.getAllObjects(false).findAll { roleOf(it) }.split { isUnedited(it) }
+        if (unedited)
+            hierarchy.removeObjects(unedited, true)  // true keeps their children, which may be people's
+        // An arrival with the id of an edited object is the very one that the person corrected.
+        Set corrected = edited.collect { it.getID() }
+        // addObjects, unlike insertPathObjects, does not nest other objects under ours.
+        hierarchy.addObjects(arrivals.findAll { !corrected.contains(it.getID()) })
+        return edited.size()
+    }
+
+    /** The regions, strongest first. An image with none still has its most suspicious spot. */
+    static List spots(hierarchy) {
+        return (withRole(hierarchy, 'region') ?: withRole(hierarchy, 'spot')).sort { a, b ->
+            peakOf(b) <=> peakOf(a) ?: b.getROI().getArea() <=> a.getROI().getArea() ?: a.getName() <=> b.getName()
+        }
+    }
+
+    static List withRole(hierarchy, String role) {
+        return hierarchy.getAnnotationObjects().findAll { roleOf(it) == role }.toList()
+    }
+
+    static String roleOf(object) {
+        return object?.getMetadata()?.get('YAAGGS role')
+    }
+
+    static double peakOf(object) {
+        return object.getMeasurementList().get('YAAGGS peak cancer probability')
+    }
+
+    /** Compare an object with the measures and the checksum that it was given when it was written. */
+    static boolean isUnedited(object) {
+        if (!roleOf(object))
+            return false
+        def metadata = object.getMetadata()
+        def words = new CRC32()
+        def description = object.isAnnotation() ? object.getDescription() : null
+        words.update([object.getPathClass(), object.getName(), description].collect { it ?: '' }.join('\n').getBytes('UTF-8'))
+        if (metadata.get('YAAGGS words') != words.getValue().toString())
+            return false
+
+        def shape = object.getROI().getGeometry()
+        def now = [shape.getArea(), shape.getLength(), shape.getCentroid().getX(), shape.getCentroid().getY()]
+        def then = metadata.get('YAAGGS shape')?.tokenize()*.toDouble()
+        return then?.size() == now.size() && [now, then].transpose().every { a, b -> Math.abs(a - b) < 0.05 }
+    }
+}

@@ -1,0 +1,86 @@
+import com.google.gson.JsonObject
+import com.google.gson.JsonParseException
+import qupath.lib.io.GsonTools
+
+/** One image's results, read and checked whole, so that a bad file changes nothing. */
+class YaaggsResults {
+
+    static final int FORMAT = 1
+    static final String FOLDER_KEY = 'YAAGGS folder'
+    static final String PUBLISH_AGAIN = 'Ask for the results to be published again (yaaggs-omero qupath publish).'
+
+    String problem  // why they cannot be shown
+    Map header  // null if there are none
+    List objects = []
+
+    /** The side file or, in a results folder's own project, the slide's own file. */
+    static File fileOf(project, entry) {
+        def folder = entry.getMetadataValue(FOLDER_KEY)
+        def own = folder ? project.getPath().resolveSibling(folder).resolve('detections.geojson').toFile() : null
+        return own?.exists() ? own : project.getPath().resolveSibling("yaaggs/${entry.getID()}.geojson").toFile()
+    }
+
+    /** With `imageData`, the objects are read too, and checked to fit that image. */
+    static YaaggsResults read(project, entry, imageData = null) {
+        def file = fileOf(project, entry)
+        if (!file.exists())
+            return new YaaggsResults()
+        try {
+            def gson = GsonTools.getInstance()
+            def json = gson.fromJson(file.getText('UTF-8'), JsonObject)
+            Map header = gson.fromJson(json?.getAsJsonObject('yaaggs'), Map)
+            def problem = problemWith(header, entry, imageData?.getServer())
+            if (problem)
+                return new YaaggsResults(problem: problem)
+            return new YaaggsResults(header: header, objects: imageData ? GsonTools.parseObjectsFromGeoJSON(json) : [])
+        } catch (IOException | JsonParseException error) {
+            return new YaaggsResults(problem: "The results of this image cannot be read (${error.getMessage()}). ${PUBLISH_AGAIN}")
+        }
+    }
+
+    String getWords() {
+        if (header == null)
+            return 'There are no results for this image.'
+        return [
+            [not_graded: 'Not graded.', not_placed: 'No results can be shown here.'][header.status],
+            header.message,
+            header.figures,
+            header.needs_review,
+            "Model ${header.model}. ${header.notice}",
+        ].findAll().join('\n')
+    }
+
+    /** An entry's id can be reused. Its random name cannot, and unlike its path survives moving the slides. */
+    static String tokenOf(entry) {
+        return entry.@randomizedName  // QuPath has no getter for it
+    }
+
+    private static String problemWith(Map header, entry, server) {
+        if (header == null)
+            return "The results of this image are damaged. ${PUBLISH_AGAIN}"
+        if (header.format > FORMAT)
+            return "These results have format ${header.format as int}, but these scripts read up to format ${FORMAT}. " +
+                "Delete the project's folder yaaggs/lib to get new ones. ${PUBLISH_AGAIN}"
+        if (!belongsTo(header, entry))
+            return "These results were written for another image, and are not shown. ${PUBLISH_AGAIN}"
+        if (server != null && header.status == 'graded' && [header.width_px, header.height_px] != [server.getWidth(), server.getHeight()])
+            return 'These results were written for another image size, and are not shown. Add the slide to the project again.'
+        return null
+    }
+
+    private static boolean belongsTo(Map header, entry) {
+        if (header.entry_token && header.entry_token != tokenOf(entry))
+            return false
+        def slide = header.entry_uri ? nameOf(new URI(header.entry_uri)) : nameOf(header.slide)
+        return entry.getURIs().any { nameOf(it) == slide }
+    }
+
+    private static String nameOf(URI uri) {
+        def image = uri.toString() =~ /(?:image-|img_detail\/|images=)(\d+)/
+        return uri.getScheme() == 'file' ? nameOf(uri.getPath()) : image.find() ? "Image:${image.group(1)}" : uri.toString()
+    }
+
+    private static String nameOf(String path) {
+        return java.text.Normalizer.normalize(path.tokenize('/').last(), java.text.Normalizer.Form.NFC)
+    }
+}

@@ -1,0 +1,101 @@
+/** What each script does. Every step returns what to tell the user, and all but the verdict run without a window. */
+class YaaggsReview {
+
+    static final String NO_IMAGE = 'Open an image of the project first.'
+
+    def window  // a YaaggsWindow; null when headless, or when the image is not the one on screen
+    def project
+    def imageData
+
+    static YaaggsReview of(gui, project, imageData) {
+        // Loaded by name, since it compiles only where QuPath has its windows.
+        boolean onScreen = gui != null && imageData.is(gui.getImageData())
+        def window = onScreen ? YaaggsReview.classLoader.loadClass('YaaggsWindow').newInstance(gui: gui) : null
+        return new YaaggsReview(window: window, project: project, imageData: imageData)
+    }
+
+    def getEntry() {
+        return imageData == null ? null : project?.getEntry(imageData)
+    }
+
+    String showResults() {
+        if (entry == null)
+            return tell(NO_IMAGE)
+        YaaggsStorage.requireWhole(entry, imageData)
+        def results = YaaggsResults.read(project, entry, imageData)
+        if (results.problem)
+            return tell(results.problem)
+        boolean hadChanges = imageData.isChanged()
+        int edited = YaaggsObjects.replace(imageData.getHierarchy(), results.objects)
+        if (YaaggsList.update(project, entry)) {  // then others are likely out of date too
+            YaaggsList.updateAll(project)
+            project.syncChanges()
+            window?.refreshList()
+        }
+        if (window != null && results.objects) {
+            imageData.setChanged(hadChanges)  // ours can be shown again at any time, so QuPath need not ask to save them
+            window.showHeatMap(results.objects.findAll { it.isTile() })
+            window.goTo(YaaggsObjects.withRole(imageData.getHierarchy(), 'spot').max(YaaggsObjects.&peakOf))
+        }
+        def kept = edited ? "Objects that someone edited were kept: ${edited}." : null
+        return tell([results.words, kept].findAll().join('\n'))
+    }
+
+    /** Show the results of an image that has just opened, if it has any. */
+    void greet() {
+        if (entry != null && YaaggsResults.fileOf(project, entry).exists())
+            showResults()
+    }
+
+    String nextSpot() {
+        if (entry == null)
+            return tell(NO_IMAGE)
+        def spots = YaaggsObjects.spots(imageData.getHierarchy())
+        if (!spots)
+            return showResults()
+        def selection = imageData.getHierarchy().getSelectionModel()
+        def current = selection.getSelectedObject()
+        int next = (Math.max(spots.indexOf(current), YaaggsObjects.roleOf(current) == 'spot' ? 0 : -1) + 1) % spots.size()
+        selection.setSelectedObject(spots[next])
+        window?.goTo(spots[next])
+        return tell("Spot ${next + 1} of ${spots.size()}: ${spots[next].getName()}")
+    }
+
+    String confirmOrCorrect() {
+        if (entry == null || window == null)
+            return tell(NO_IMAGE)
+        def results = YaaggsResults.read(project, entry, imageData)
+        if (results.header == null)
+            return tell(results.problem ?: results.words)
+        def choices = YaaggsVerdicts.choices(results.header)
+        def finding = choices[window.ask("${entry.getImageName()}\n${results.words}".toString(), choices.keySet().toList())]
+        if (finding == null)
+            return 'Nothing was stored.'
+        YaaggsVerdicts.store(project, entry, results.header, finding)
+
+        def next = YaaggsVerdicts.nextToReview(project, entry)
+        if (next == null && YaaggsList.updateAll(project))
+            next = YaaggsVerdicts.nextToReview(project, entry)
+        project.syncChanges()
+        window.refreshList()
+        if (next == null)
+            return tell('Your verdict is stored. No slide is left to review.')
+        window.open(next)
+        return 'Your verdict is stored.'
+    }
+
+    String updateProject() {
+        if (project == null)
+            return tell('Open a project first.')
+        int added = YaaggsList.addNewSlides(project)
+        YaaggsList.updateAll(project)
+        project.syncChanges()
+        window?.refreshList()
+        return tell("The project list is up to date. New slides: ${added}.")
+    }
+
+    private String tell(String message) {
+        window?.tell(message)
+        return message
+    }
+}

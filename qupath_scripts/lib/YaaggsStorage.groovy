@@ -1,0 +1,62 @@
+import java.nio.file.Files
+import qupath.lib.io.GsonTools
+
+/** QuPath opens a damaged data file as an empty image, and saving that would destroy what is left of it. */
+class YaaggsStorage {
+
+    static final byte[] END = 'EOF'.getBytes('UTF-8')
+
+    /** Throws, so that QuPath's command line does not save. "Run for project" saves all the same, hence the copy. */
+    static void requireWhole(entry, imageData) {
+        def file = entry.getEntryPath().resolve('data.qpdata')
+        if (!Files.exists(file) || (hasItsEnd(file.toFile()) && !lostObjects(entry, imageData)))
+            return
+        def copy = file.resolveSibling("data.qpdata.damaged-${Files.getLastModifiedTime(file).toMillis()}")
+        if (!Files.exists(copy))
+            Files.copy(file, copy)
+        throw new IOException("The saved objects of this image cannot be read whole. Do not save it: restore ${file} from a backup.")
+    }
+
+    /** Show the results and save them, in a project that no QuPath has open. Returns a problem, or null. */
+    static String importAndSave(project, entry) {
+        def imageData = entry.readImageData()
+        requireWhole(entry, imageData)
+        def results = YaaggsResults.read(project, entry, imageData)
+        if (results.problem)
+            return results.problem
+        def theirs = { contentOf(it.getHierarchy().getAllObjects(false).findAll { one -> !YaaggsObjects.isUnedited(one) }) }
+        def all = { contentOf(it.getHierarchy().getAllObjects(false)) }
+        def (theirsBefore, allBefore) = [theirs(imageData), all(imageData)]
+        YaaggsObjects.replace(imageData.getHierarchy(), results.objects)
+        if (all(imageData) == allBefore)
+            return null
+        entry.saveImageData(imageData)
+        def readBack = entry.readImageData()
+        return all(readBack) == all(imageData) && theirs(readBack) == theirsBefore ? null : 'The objects did not read back as they were written.'
+    }
+
+    /** Shapes go by their measures, since QuPath may store the same vertices in another order. */
+    private static Map contentOf(Collection objects) {
+        return objects.countBy {
+            def measures = it.getROI().with { [area, length, centroidX, centroidY] }.collect { value -> Math.round(value) }
+            [it.getID(), it.getName(), it.getPathClass(), it.getMeasurementList().size(), new HashMap(it.getMetadata()), measures]
+        }
+    }
+
+    private static boolean hasItsEnd(File file) {
+        return new RandomAccessFile(file, 'r').withCloseable { data ->
+            byte[] last = new byte[END.length]
+            data.seek(Math.max(0, data.length() - END.length))
+            data.read(last)
+            Arrays.equals(last, END)
+        }
+    }
+
+    private static boolean lostObjects(entry, imageData) {
+        def summary = entry.getEntryPath().resolve('summary.json').toFile()
+        if (imageData.isChanged() || !summary.exists())
+            return false
+        def saved = GsonTools.getInstance().fromJson(summary.getText('UTF-8'), Map)?.hierarchy?.nObjects ?: 0
+        return saved > 1 && imageData.getHierarchy().isEmpty()
+    }
+}

@@ -1,0 +1,57 @@
+import java.nio.file.Files
+import java.nio.file.StandardCopyOption
+import java.time.Instant
+import java.time.temporal.ChronoUnit
+import qupath.lib.io.GsonTools
+
+/** Each verdict is a file of its own, since two open QuPaths overwrite each other's project file. */
+class YaaggsVerdicts {
+
+    static final Map SCORES = ['3+3': 1, '3+4': 2, '4+3': 3, '4+4': 4, '3+5': 4, '5+3': 4, '4+5': 5, '5+4': 5, '5+5': 5]
+    static final Map NO_LABEL = [
+        'Atypical, or awaiting stains': 'atypical',
+        'Another tumour': 'other tumour',
+        'Treated': 'treated',
+        'Unsuitable slide': 'unsuitable',
+    ]
+
+    /** The dialog's words, to the finding that each stores. The first is what OK alone gives. */
+    static Map choices(Map header) {
+        // Agreeing with "grade group 4 or higher" would say nothing definite, so then the reviewer must choose.
+        def first = header.finding ? [("Agree: ${header.message}".toString()): header.finding] : ['Choose...': null]
+        def scores = SCORES.collectEntries { score, group -> ["Gleason ${score} (grade group ${group})".toString(), score] }
+        return first + [Benign: 'benign'] + scores + NO_LABEL
+    }
+
+    static void store(project, entry, Map header, String finding) {
+        def verdict = [
+            format: 1,
+            slide: header.slide,
+            entry_token: YaaggsResults.tokenOf(entry),
+            finding: finding,
+            reviewer: System.getenv('YAAGGS_REVIEWER') ?: System.getProperty('user.name'),
+            time: Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
+            shown: header.metadata['YAAGGS result'],
+            model: header.model,
+        ]
+        def folder = Files.createDirectories(folderOf(project))
+        def name = "${verdict.entry_token}_${UUID.randomUUID()}"
+        def draft = Files.writeString(folder.resolve(".${name}.tmp"), GsonTools.getInstance(true).toJson(verdict))
+        Files.move(draft, folder.resolve("${name}.json"), StandardCopyOption.ATOMIC_MOVE)
+        entry.putMetadataValue('YAAGGS verdict', finding)  // only for the list; the file is what counts
+    }
+
+    /** The first entry after this one, round the list, that has a result and nobody's verdict. */
+    static nextToReview(project, entry) {
+        Set reviewed = folderOf(project).toFile().list().collect { it.tokenize('_').first() }
+        def entries = project.getImageList()
+        int here = entries.indexOf(entry)
+        return (entries.drop(here + 1) + entries.take(here)).find {
+            it.getMetadataValue('YAAGGS result') && !reviewed.contains(YaaggsResults.tokenOf(it))
+        }
+    }
+
+    private static folderOf(project) {
+        return project.getPath().resolveSibling('yaaggs/verdicts')
+    }
+}

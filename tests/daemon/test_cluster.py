@@ -1,0 +1,61 @@
+"""On a real local Dask cluster."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import psutil
+import pytest
+from distributed import LocalCluster
+
+from tests.cli.running import reasons_in, run
+from tests.daemon.jobs import ScriptedJob
+from tests.waiting import eventually
+from yaaggs_omero.daemon.cluster import DaskWorkers
+from yaaggs_omero.errors import UnavailableError, YaaggsError
+from yaaggs_omero.slides.references import Scan
+from yaaggs_omero.slides.synthetic import write_biopsy
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        yield cluster.scheduler_address
+
+
+def grade(scheduler, folder, job=None, **contents):
+    for name, content in contents.items():
+        (folder / f"{name}.svs").write_text(content)
+    with closing(DaskWorkers(job or ScriptedJob(), scheduler, deadline_s=120)) as workers:
+        outcomes = workers.grade(Scan(folder / f"{name}.svs", name) for name in contents)
+        return {scan.name: getattr(outcome, "reason", "graded") for scan, outcome in outcomes}
+
+
+def test_a_crashing_slide_gets_its_reason_and_the_rest_go_on(scheduler, tmp_path):
+    outcomes = grade(scheduler, tmp_path, a="segfault", b="fine", c="no_tissue", d="fine")
+    assert outcomes == {"a": "crashed", "b": "graded", "c": "no_tissue", "d": "graded"}
+
+
+def test_the_slide_of_a_worker_that_is_killed_is_graded_by_another(scheduler, tmp_path):
+    with ThreadPoolExecutor() as background:
+        outcomes = background.submit(grade, scheduler, tmp_path, a="hang", b="fine")
+        eventually(lambda: (tmp_path / "a.pid").exists() and (tmp_path / "a.pid").read_text())
+        (tmp_path / "a.svs").write_text("fine")
+        psutil.Process(int((tmp_path / "a.pid").read_text())).parent().kill()
+        assert outcomes.result(120) == {"a": "graded", "b": "graded"}
+
+
+def test_a_model_that_will_not_load_there_is_no_slides_fault(scheduler, tmp_path):
+    with pytest.raises(YaaggsError, match="On a Dask worker: The weights are damaged"):
+        grade(scheduler, tmp_path, ScriptedJob("damaged"), a="fine")
+
+
+def test_a_cluster_without_workers_is_an_outage(tmp_path):
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty:
+        with pytest.raises(UnavailableError, match="no workers"):
+            grade(empty.scheduler_address, tmp_path, a="fine")
+
+
+def test_grade_runs_the_real_model_on_the_cluster(scheduler, tiny_model, tmp_path):
+    slide = write_biopsy(tmp_path / "a.tiff", grade_group=4, seed=1, length_mm=1.5)
+    outcome = run("grade", slide, "--model", tiny_model, "--out", tmp_path / "out", "--scheduler", scheduler)
+    assert (outcome.exit_code, reasons_in(tmp_path / "out")) == (0, {"a.tiff": None})

@@ -1,0 +1,99 @@
+"""The worklist, in a real browser."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.examples import graded_result, not_graded_result, write_verdict
+from yaaggs_omero.export.folder import ResultsFolder
+from yaaggs_omero.export.listed import Pending
+from yaaggs_omero.export.listings import Listings
+from yaaggs_omero.export.pictures import pictures_of
+from yaaggs_omero.slides.files import open_file
+from yaaggs_omero.slides.references import OmeroImage, Scan
+from yaaggs_omero.slides.synthetic import write_biopsy
+from yaaggs_omero.slides.tissue import find_tissue
+
+HOSTILE = "</script><img src=x onerror=alert(1)> 100% #é"
+
+
+@pytest.fixture
+def results(tmp_path):
+    return ResultsFolder(tmp_path / "results")
+
+
+def store(results, name, group, case=None, verdict=None, **changes):
+    slide = Path(f"/scans/{name}.svs")
+    result = (
+        not_graded_result(slide, case_id=case)
+        if group is None
+        else graded_result(slide, group, case_id=case, **changes)
+    )
+    folder = results.write(result)
+    if verdict:
+        write_verdict(folder, slide, verdict)
+        shutil.move(folder / "yaaggs" / "verdicts", folder)
+
+
+def show(page, results, pending=()):
+    Listings(results, "https://web.example.org/omero/").write(pending)
+    page.goto((results.root / "index.html").as_uri())
+
+
+def rows(page):
+    return page.locator("summary").evaluate_all(
+        "all => all.map(row => [...row.children].map(cell => cell.textContent))"
+    )
+
+
+def test_cases_that_need_attention_come_first_and_an_incomplete_one_never_reads_as_benign(page, results):
+    store(results, "a1", 0, "A")
+    store(results, "b1", 0, "B")
+    store(results, "b2", None, "b")
+    store(results, "c1", 0, "C", verdict="benign")
+    store(results, "d1", 2, "D")
+    store(results, "d2", 4, "D", needs_review=["uncertain_grade"])
+    store(results, "d3", 0, "D", verdict="atypical")
+    store(results, "e1", 5, "E", verdict="4+5")
+    store(results, "f1", 0, "F")
+    changed = Scan(Path("/scans/f1.svs"), "f1.svs", "rescanned")
+    show(page, results, [Pending(Scan(Path("/scans/c2.svs"), "c2.svs"), "C", "It waits."), Pending(changed, "F", "")])
+    assert rows(page) == [
+        ["D", "Grade group 4", "2 of 3 slides positive", "1 flagged", "1 of 3 reviewed: Atypical, or awaiting stains"],
+        ["B", "Incomplete", "0 of 2 slides positive", "1 not graded", "Not reviewed"],
+        ["C", "Incomplete", "0 of 2 slides positive", "1 not graded", "1 of 2 reviewed"],
+        ["F", "Incomplete", "0 of 1 slide positive", "1 not graded", "Not reviewed"],
+        ["A", "No cancer detected", "0 of 1 slide positive", "", "Not reviewed"],
+        ["E", "Grade group 5", "1 of 1 slide positive", "", "1 of 1 reviewed: Gleason 4+5 (grade group 5)"],
+    ]
+    assert "ribriform growth" in page.inner_text("body")
+
+    page.select_option("#sort", "grade")
+    page.select_option("#show", "cancer")
+    assert [row[0] for row in rows(page)] == ["E", "D"]
+    page.fill("#find", "D2.")
+    assert [row[0] for row in rows(page)] == ["D"]
+
+
+def test_an_opened_case_shows_its_pictures_and_keeps_names_as_text(page, results, tmp_path):
+    slide = open_file(write_biopsy(tmp_path / "a.tiff", grade_group=3, seed=1, length_mm=2))
+    result = graded_result(OmeroImage("omero.example.org", 7), name=HOSTILE, case_id=HOSTILE)
+    results.write(result, pictures_of(result, find_tissue(slide).thumbnail, slide))
+    show(page, results)
+    page.click("summary")
+    page.wait_for_function("document.images.length == 4 && [...document.images].every(one => one.naturalWidth)")
+    assert [page.inner_text(part) for part in (".name", "h3")] == [HOSTILE, HOSTILE]
+    assert "About 1.1 mm of cancer, 50%" in page.inner_text("article")
+    assert page.get_attribute("text=Open in OMERO", "href") == "https://web.example.org/omero/webclient/?show=image-7"
+
+
+def test_a_long_list_is_shown_in_parts_and_searched_whole(page, results):
+    show(
+        page, results, [Pending(Scan(Path(f"/{at}.svs"), f"{at}.svs"), f"case {at // 10}", "") for at in range(10_000)]
+    )
+    assert (len(rows(page)), "1,000 cases, 10,000 slides" in page.inner_text("#count")) == (100, True)
+    page.click("#more")
+    assert len(rows(page)) == 200
+    page.fill("#find", "9999.svs")
+    assert [row[0] for row in rows(page)] == ["case 999"]

@@ -1,0 +1,99 @@
+"""QuPath's own code, where PAQUO_QUPATH_DIR names its folder. `java` must be on the path."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from tests.examples import graded_result
+from tests.qupath.projects import EXAMPLE_SIZE
+from yaaggs_omero.qupath.publish import QuPathDestination
+from yaaggs_omero.qupath.settings import QuPathSettings
+
+
+@pytest.fixture(scope="session")
+def groovy():
+    """A function that evaluates one line of Groovy."""
+    if "PAQUO_QUPATH_DIR" not in os.environ:
+        pytest.skip("QuPath is needed: set PAQUO_QUPATH_DIR to its folder")
+    jars = next(Path(os.environ["PAQUO_QUPATH_DIR"]).rglob("qupath-core-[0-9]*.jar")).with_name("*")
+    driver = Path(__file__).with_name("headless.groovy")
+    command = [
+        "java",
+        "-Djava.awt.headless=true",
+        "-XX:TieredStopAtLevel=1",
+        "-cp",
+        jars,
+        "groovy.ui.GroovyMain",
+        driver,
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as java:
+
+        def evaluate(line):
+            print(line, file=java.stdin, flush=True)
+            answer = json.loads(java.stdout.readline())
+            assert "error" not in answer, answer["error"]
+            return answer.get("value")
+
+        yield evaluate
+
+
+@pytest.fixture(scope="session")
+def slide(tmp_path_factory):
+    path = tmp_path_factory.mktemp("scans") / "biopsy é+1.png"
+    Image.new("L", EXAMPLE_SIZE).save(path)
+    return path
+
+
+@dataclass
+class Review:
+    """A project with one image, and what a pathologist does in it."""
+
+    groovy: object
+    folder: Path
+
+    def publish(self, result):
+        QuPathDestination(QuPathSettings(project=self.folder)).deliver(result)
+
+    def show(self):
+        return self.run("Show_results")
+
+    def run(self, script):
+        return self.do(f"runScript('{self.folder}/scripts/YAAGGS_{script}.groovy', project, data)")
+
+    def on_screen(self, step, answer="null"):
+        """Take a step with a window that only notes what it is asked for, and gives this answer to a question."""
+        return self.do(f"onScreen(project, data, '{step}') {{ choices -> {answer} }}")
+
+    def do(self, code):
+        return self.groovy(
+            f"withImage('{self.folder}') {{ project, entry, data -> def hierarchy = data.hierarchy; {code} }}"
+        )
+
+    def objects(self):
+        return self.do(
+            "hierarchy.getAllObjects(false).collect { [id: it.getID().toString(), name: it.name ?: '', tile: it.tile, "
+            "model: it.metadata['YAAGGS model'] ?: '', level: it.level, area: it.getROI().area] }"
+        )
+
+    def edit_side_file(self, old, new):
+        file = self.folder / "yaaggs" / "1.geojson"
+        file.write_text(file.read_text().replace(old, new))
+
+
+@pytest.fixture
+def review(groovy, slide, tmp_path):
+    review = Review(groovy, tmp_path / "review é+ 100%")
+    review.folder.mkdir()
+    groovy(f"create('{review.folder}', '{slide.as_uri()}')")
+    review.publish(graded_result(slide))
+    return review
+
+
+@pytest.fixture
+def open_project(groovy):
+    return lambda folder: Review(groovy, folder)

@@ -1,0 +1,66 @@
+"""Passing faults: each is logged when it begins and when it ends, and is tried less often while it lasts."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from yaaggs_omero.errors import UnavailableError, YaaggsError
+
+PROMPT_TRIES = 3
+LONGEST_PAUSE_POLLS = 16
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Fault:
+    message: str
+    began: float = field(default_factory=time.monotonic)
+    tries: int = 0
+    next_poll: int = 0
+
+
+@dataclass
+class Faults:
+    """A subject is whatever can fail: a source, a destination, a slide."""
+
+    count: int = 0
+    answered: dict[str, float] = field(default_factory=dict)  # when each watched subject last worked
+    _lasting: dict[str, _Fault] = field(default_factory=dict)
+    _poll: int = 0
+
+    def begin_poll(self) -> None:
+        self._poll += 1
+
+    def may_try(self, subject: str) -> bool:
+        return subject not in self._lasting or self._lasting[subject].next_poll <= self._poll
+
+    @contextmanager
+    def watching(self, subject: str, kind: type[YaaggsError] = UnavailableError) -> Iterator[None]:
+        """Note a fault and go on. What was left undone is still due at a later poll."""
+        try:
+            yield
+        except kind as error:
+            self.note(subject, str(error))
+        else:
+            self.answered[subject] = time.time()
+            if self.forget(subject):
+                log.info("%s works again.", subject)
+
+    def note(self, subject: str, message: str) -> None:
+        fault = self._lasting.setdefault(subject, _Fault(""))
+        if message != fault.message:
+            log.warning("%s", message)
+        fault.message, fault.tries = message, fault.tries + 1
+        fault.next_poll = self._poll + min(2 ** min(max(0, fault.tries - PROMPT_TRIES), 30), LONGEST_PAUSE_POLLS)
+        self.count += 1
+
+    def forget(self, subject: str) -> bool:
+        return self._lasting.pop(subject, None) is not None
+
+    def lasting(self, longer_than_s: float = 0) -> dict[str, str]:
+        """By subject. Any thread may ask."""
+        now, faults = time.monotonic(), self._lasting.copy()
+        return {subject: fault.message for subject, fault in faults.items() if now - fault.began >= longer_than_s}

@@ -1,0 +1,90 @@
+"""A server as a source of scans for the daemon."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+
+from yaaggs_omero.errors import NotGradableError, YaaggsError
+from yaaggs_omero.omero import images, queries
+from yaaggs_omero.omero.connection import Connection
+from yaaggs_omero.omero.discovery import find_scans, image_id_of, not_found, scans_in, unseen_of
+from yaaggs_omero.omero.session import Server
+from yaaggs_omero.slides.references import Scan
+
+OVERLAP = timedelta(minutes=15)  # an image is dated before it is committed. What is later still, a sweep finds.
+
+log = logging.getLogger(__name__)
+
+
+class OmeroSource:
+    """The groups, projects and datasets that the settings name, and any image that a person asks for by a tag.
+
+    `since` leaves out earlier imports.
+    """
+
+    def __init__(self, server: Server, since: datetime | None = None) -> None:
+        self.name = f"omero://{server.settings.server}"
+        self._server = server
+        self._since = since or images.EPOCH
+        self._clock: tuple[datetime, float] | None = None  # the server's at the last sweep, and ours at that moment
+        self._listed_to = images.EPOCH
+        if not server.settings.scope:
+            raise YaaggsError("Nothing in OMERO is chosen to be watched. Give the ids of groups, projects or datasets.")
+
+    def scans(self) -> list[Scan]:
+        """At one call for each thousand images."""
+        if self._clock is None:
+            self._warn_of_unseen_scope()
+        clock = self._server.call(Connection.now), time.monotonic()
+        scans = self._with_requests(list(self._imported(self._since)), images.EPOCH)
+        self._clock, self._listed_to = clock, clock[0]
+        return scans
+
+    def recent_scans(self) -> list[Scan] | None:
+        """At three calls or fewer while nothing is being imported."""
+        if self._clock is None:
+            return None
+        now, start = self._clock[0] + timedelta(seconds=time.monotonic() - self._clock[1]), self._listed_to - OVERLAP
+        busy = self._server.call(partial(Connection.column, query=queries.ANY_IMAGE_SINCE, limit=1, since=start))
+        scans = self._with_requests(list(self._imported(max(start, self._since))) if busy else [], start)
+        self._listed_to = now
+        return scans
+
+    def is_ready(self, scan: Scan) -> bool:
+        """Whether the import is over. An image that was deleted or moved since it was listed is not ready."""
+
+        def ready(connection: Connection) -> bool:
+            image = images.find_image(connection, image_id_of(scan))
+            return image.group_id == scan.group_id and images.import_is_over(connection, image)
+
+        try:
+            return self._server.call(ready)
+        except NotGradableError:
+            return False
+
+    def _imported(self, since: datetime) -> Iterator[Scan]:
+        for kind, ids in self._server.settings.scope.items():
+            yield from scans_in(self._server, kind, ids, since)
+
+    def _with_requests(self, scans: list[Scan], since: datetime) -> list[Scan]:
+        """Each scan once."""
+        by_id = {image_id_of(scan): scan for scan in scans}
+        requests = self._server.call(partial(self._requests, since=since))
+        by_id |= {image_id_of(scan): scan for scan in find_scans(self._server, requests.keys() - by_id.keys())}
+        return [replace(scan, requested=requests.get(image_id, 0)) for image_id, scan in by_id.items()]
+
+    def _requests(self, connection: Connection, since: datetime) -> dict[int, float]:
+        """When each image was last given the tag. Anybody may make a tag of that name, so there can be many."""
+        text = self._server.settings.request_tag
+        tags = connection.column(queries.TAGS_CALLED, text=text) if text else []
+        links = [row for ids in images.batches(tags) for row in connection.column(queries.TAGGED, ids=ids, since=since)]
+        return {row["id"]: row["linked"] / 1000 for row in sorted(links, key=lambda row: row["linked"])}
+
+    def _warn_of_unseen_scope(self) -> None:
+        """A mistyped id must not pass in silence, but one deleted dataset must not stop the others being watched."""
+        for kind, ids in self._server.settings.scope.items():
+            for unseen in self._server.call(partial(unseen_of, kind=kind, ids=ids)):
+                log.warning(not_found(self._server, kind, unseen))

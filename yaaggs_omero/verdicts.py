@@ -1,0 +1,63 @@
+"""What a pathologist said of a slide after seeing its result. The Groovy scripts write these files, and we never do."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from yaaggs_omero import grades
+from yaaggs_omero.storage import read_versioned
+
+FOLDER = "verdicts"
+
+_NO_LABEL = {
+    "atypical": "Atypical, or awaiting stains",
+    "other tumour": "Another tumour",
+    "treated": "Treated",
+    "unsuitable": "Unsuitable slide",
+}
+
+
+class Verdict(BaseModel, frozen=True):
+    format: int = 1
+    slide: str = Field(description="As in the result")
+    entry_token: str = ""
+    finding: str = Field(pattern=rf"^(benign|grade group [1-5]|[3-5]\+[3-5]|{'|'.join(_NO_LABEL)})$")
+    reviewer: str
+    time: AwareDatetime
+    shown: str = Field(description="The prediction that the reviewer saw")
+    model: str
+
+    @property
+    def gleason_score(self) -> str | None:
+        return self.finding if "+" in self.finding else None
+
+    @property
+    def grade_group(self) -> int | None:
+        """None for a finding that trains nothing."""
+        if self.gleason_score:
+            return grades.group_of_score(*map(int, self.gleason_score.split("+")))
+        return (
+            None if self.finding in _NO_LABEL else grades.BENIGN if self.finding == "benign" else int(self.finding[-1])
+        )
+
+    @property
+    def words(self) -> str:
+        if self.gleason_score:
+            return f"Gleason {self.gleason_score} (grade group {self.grade_group})"
+        return _NO_LABEL.get(self.finding, self.finding.capitalize())
+
+
+def verdict_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.json"))
+
+
+def verdicts_in(folder: Path) -> list[Verdict]:
+    """Raises `YaaggsError` for a damaged one: to pass over it would bring back the verdict that it replaced."""
+    return [read_versioned(file, Verdict) for file in verdict_files(folder)]
+
+
+def latest(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    """Each reviewer's last word on one slide, by reviewer."""
+    last = {verdict.reviewer.casefold(): verdict for verdict in sorted(verdicts, key=lambda verdict: verdict.time)}
+    return [last[reviewer] for reviewer in sorted(last)]
