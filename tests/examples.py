@@ -92,4 +92,4 @@ def write_verdict(project: Path, slide: Reference, finding: str, reviewer: str =
     """As the Groovy script does."""
     verdict = {"format": 1, "slide": str(slide), "finding": finding, "reviewer": reviewer, "shown": "Grade group 3"}
     verdict |= {"time": f"2026-01-03T10:{minute:02}:00.120Z", "model": MODEL}
-    write_whole({project / "yaaggs" / "verdicts" / f"token_{uuid.uuid4()}.json": json.dumps(verdict).encode()})
+    write_whole({project / "yaaggs" / "verdicts" / f"1_{uuid.uuid4()}.json": json.dumps(verdict).encode()})

@@ -21,7 +21,7 @@ _NO_LABEL = {
 class Verdict(BaseModel, frozen=True):
     format: int = 1
     slide: str = Field(description="As in the result")
-    entry_token: str = ""
+    entry_id: int | None = None
     finding: str = Field(pattern=rf"^(benign|grade group [1-5]|[3-5]\+[3-5]|{'|'.join(_NO_LABEL)})$")
     reviewer: str
     time: AwareDatetime

@@ -50,11 +50,6 @@ class YaaggsResults {
         ].findAll().join('\n')
     }
 
-    /** An entry's id can be reused. Its random name cannot, and unlike its path survives moving the slides. */
-    static String tokenOf(entry) {
-        return entry.@randomizedName  // QuPath has no getter for it
-    }
-
     private static String problemWith(Map header, entry, server) {
         if (header == null)
             return "The results of this image are damaged. ${PUBLISH_AGAIN}"
@@ -68,9 +63,8 @@ class YaaggsResults {
         return null
     }
 
+    /** An entry's id can pass to another slide. Only the file's name is compared, so that the slides may move. */
     private static boolean belongsTo(Map header, entry) {
-        if (header.entry_token && header.entry_token != tokenOf(entry))
-            return false
         def slide = header.entry_uri ? nameOf(new URI(header.entry_uri)) : nameOf(header.slide)
         return entry.getURIs().any { nameOf(it) == slide }
     }

@@ -27,7 +27,7 @@ class YaaggsVerdicts {
         def verdict = [
             format: 1,
             slide: header.slide,
-            entry_token: YaaggsResults.tokenOf(entry),
+            entry_id: entry.getID() as long,
             finding: finding,
             reviewer: System.getenv('YAAGGS_REVIEWER') ?: System.getProperty('user.name'),
             time: Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
@@ -35,7 +35,7 @@ class YaaggsVerdicts {
             model: header.model,
         ]
         def folder = Files.createDirectories(folderOf(project))
-        def name = "${verdict.entry_token}_${UUID.randomUUID()}"
+        def name = "${verdict.entry_id}_${UUID.randomUUID()}"
         def draft = Files.writeString(folder.resolve(".${name}.tmp"), GsonTools.getInstance(true).toJson(verdict))
         Files.move(draft, folder.resolve("${name}.json"), StandardCopyOption.ATOMIC_MOVE)
         entry.putMetadataValue('YAAGGS verdict', finding)  // only for the list; the file is what counts
@@ -47,7 +47,7 @@ class YaaggsVerdicts {
         def entries = project.getImageList()
         int here = entries.indexOf(entry)
         return (entries.drop(here + 1) + entries.take(here)).find {
-            it.getMetadataValue('YAAGGS result') && !reviewed.contains(YaaggsResults.tokenOf(it))
+            it.getMetadataValue('YAAGGS result') && !reviewed.contains(it.getID())
         }
     }
 

@@ -65,11 +65,13 @@ class Lab:
                 yield scan, error
 
     @contextmanager
-    def daemon(self, sources=None, destinations=None, publish_demonstration=False, config=None, **changes):
+    def daemon(
+        self, sources=None, destinations=None, publish_demonstration=False, config=None, ledger=open_ledger, **changes
+    ):
         config, results, faults = Config(out=self.out, **config or {}), ResultsFolder(self.out), Faults()
         sources = sources or [FolderSource(self.scans, settle_s=0)]
         destinations = [self.project] if destinations is None else destinations
-        with open_ledger(config.ledger_file) as ledger:
+        with ledger(config.ledger_file) as ledger:
             parts = {
                 "intake": Intake(sources, Describer(config, None), ledger, faults, config.sweep_s),
                 "admit": lambda reference: None,

@@ -50,9 +50,9 @@ def test_a_model_that_will_not_load_there_is_no_slides_fault(scheduler, tmp_path
 
 
 def test_a_cluster_without_workers_is_an_outage(tmp_path):
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty:
-        with pytest.raises(UnavailableError, match="no workers"):
-            grade(empty.scheduler_address, tmp_path, a="fine")
+    empty = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    with empty, pytest.raises(UnavailableError, match="no workers"):
+        grade(empty.scheduler_address, tmp_path, a="fine")
 
 
 def test_grade_runs_the_real_model_on_the_cluster(scheduler, tiny_model, tmp_path):

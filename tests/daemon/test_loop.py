@@ -12,6 +12,7 @@ from tests.examples import graded_result
 from tests.snapshots import snapshot
 from yaaggs_omero.daemon import loop
 from yaaggs_omero.daemon.faults import LONGEST_PAUSE_POLLS
+from yaaggs_omero.daemon.ledger_file import copy_of_ledger
 from yaaggs_omero.daemon.watch import FolderSource
 from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
 from yaaggs_omero.export.folder import ResultsFolder
@@ -211,7 +212,7 @@ def test_the_plan_lists_what_is_left_and_does_none_of_it(lab):
     lab.run(destinations=[])
     lab.add(b="fine")
     before = snapshot(lab.out)
-    with lab.daemon() as daemon:
+    with lab.daemon(ledger=copy_of_ledger) as daemon:
         plan = list(daemon.plan())
     assert plan == [f"Would grade {lab.scans / 'b.svs'}", f"Would publish {lab.scans / 'a.svs'} to project"]
     assert (snapshot(lab.out), lab.project.received) == (before, [])

@@ -6,11 +6,12 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
-from PIL import Image
 
 from tests.examples import graded_result
 from tests.qupath.projects import EXAMPLE_SIZE
+from tests.slides.writing import write_tiff
 from yaaggs_omero.qupath.publish import QuPathDestination
 from yaaggs_omero.qupath.settings import QuPathSettings
 
@@ -44,9 +45,8 @@ def groovy():
 
 @pytest.fixture(scope="session")
 def slide(tmp_path_factory):
-    path = tmp_path_factory.mktemp("scans") / "biopsy é+1.png"
-    Image.new("L", EXAMPLE_SIZE).save(path)
-    return path
+    path = tmp_path_factory.mktemp("scans") / "biopsy é+1.tiff"
+    return write_tiff(path, np.full((*EXAMPLE_SIZE[::-1], 3), 240, np.uint8), compression="deflate")
 
 
 @dataclass

@@ -24,7 +24,6 @@ def test_projects_written_by_each_qupath_are_read(shared, version):
     assert [entry.entry_id for entry in entries] == [1, 2, 3, 4, 5, 6]
     assert entries[0].reference == Path("/srv/pathology/scans 2026/biopsy-1 é.svs")
     assert (entries[0].reader, entries[0].size) == ("OpenslideServerBuilder", Level(2220, 2967))
-    assert len({entry.token for entry in entries}) == 6
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,8 @@ def test_every_entry_of_the_slide_gets_a_side_file_and_nothing_else_changes(tmp_
     before = states(tmp_path)
     publish(tmp_path, graded_result())
     added = dict(states(tmp_path).items() - before.items())
-    assert set(added) == {Path("yaaggs/1.geojson"), Path("yaaggs/3.geojson"), SCRIPT}
+    assert {path for path in added if path.suffix != ".groovy"} == {Path("yaaggs/1.geojson"), Path("yaaggs/3.geojson")}
+    assert SCRIPT in added
     assert tissue_corner(tmp_path, 3) == (1000, 1000)
     assert refusals((tmp_path / "yaaggs/1.geojson").read_bytes()) == []
 
@@ -142,7 +143,7 @@ def test_the_project_is_read_again_only_when_it_changes(tmp_path, monkeypatch):
     project = destination(write_project(tmp_path))
     assert not any(project.place_of(SLIDE) for _ in range(3))
     write_project(tmp_path, reader())
-    assert all(project.place_of(SLIDE) for _ in range(3))
+    assert all(project.revision() and project.place_of(SLIDE) for _ in range(3))
     assert len(reads) == 2
 
 

@@ -30,7 +30,7 @@ def test_cancelling_stores_nothing_and_a_prediction_alone_is_no_label(review):
     calls = review.on_screen("confirmOrCorrect")
     assert (calls["choices"][0], len(calls["choices"])) == ("Agree: Grade group 3 (Gleason score 4+3)", 15)
     assert not (review.folder / "yaaggs" / "verdicts").exists()
-    assert harvested(review.folder)[0][0] == ""
+    assert harvested(review.folder) == []
 
 
 def test_a_reviewers_latest_verdict_outranks_the_old_label_in_the_harvest(review):
@@ -40,7 +40,7 @@ def test_a_reviewers_latest_verdict_outranks_the_old_label_in_the_harvest(review
     review.on_screen("confirmOrCorrect", "choices.find { it.contains('4+5') }")
     assert harvested(review.folder) == [("5", "4+5", "yes")]
     review.on_screen("confirmOrCorrect", "'Treated'")
-    assert harvested(review.folder)[0][0] == ""
+    assert harvested(review.folder) == []
 
 
 @pytest.mark.parametrize("kind", ["not graded", "or higher"])

@@ -1,5 +1,3 @@
-import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,11 +13,10 @@ args.each { new CompilationUnit().tap { unit -> unit.addSource(new File(it)) }.c
 
 
 def test_a_real_groovy_parses_every_script():
-    groovy = shutil.which("groovy", path=f"{Path(sys.prefix, 'groovy', 'bin')}{os.pathsep}{os.environ['PATH']}")
-    if not groovy:
+    groovy = Path(sys.prefix, "groovy")
+    if not groovy.is_dir():
         pytest.skip("Groovy is needed: .ci/run installs it")
     scripts = [str(script) for script in packaged_scripts().rglob("*.groovy")]
-    java = Path(groovy).parents[1] / "lib" / "jvm"
-    environment = os.environ | ({"JAVA_HOME": str(java)} if java.is_dir() else {})
-    parsed = subprocess.run([groovy, "-e", PARSE, "--", *scripts], capture_output=True, text=True, env=environment)
+    java = [groovy / "bin" / "java", "-cp", groovy / "libexec" / "groovy" / "lib" / "*", "groovy.ui.GroovyMain"]
+    parsed = subprocess.run([*java, "-e", PARSE, "--", *scripts], capture_output=True, text=True)
     assert parsed.stdout.splitlines() == scripts, parsed.stderr

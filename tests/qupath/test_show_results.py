@@ -14,7 +14,7 @@ REGION = "hierarchy.annotationObjects.find { it.name == 'YAAGGS Cancer region 1'
 
 
 def test_showing_twice_leaves_one_copy(review):
-    assert "Grade group 3 (Gleason score 4+3)\nModel 0123456789ab. For research use only." in review.show()
+    assert review.show().startswith("Grade group 3 (Gleason score 4+3)\nCancer probability 0.99.")
     first = {each["id"] for each in review.objects()}
     review.show()
     objects = review.objects()
@@ -69,8 +69,7 @@ def test_an_object_of_ours_that_someone_edited_is_theirs(review, slide, edit):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"entry_token":"', '"entry_token":"0', "another image"),
-        ("1.png", "2.png", "another image"),
+        ("1.tiff", "2.tiff", "another image"),
         ('"width_px":', '"width_px":1', "another image"),
         ('"format":1', '"format":2', "format 2"),
         ("]}", "", "cannot be read"),

@@ -18,7 +18,7 @@ from yaaggs_omero.daemon.intake import Intake
 from yaaggs_omero.daemon.job import Report
 from yaaggs_omero.daemon.ledger import WANTED, Entry, Ledger, State
 from yaaggs_omero.daemon.publisher import Publisher
-from yaaggs_omero.daemon.recognition import recognise, stored_grade
+from yaaggs_omero.daemon.recognition import recognise
 from yaaggs_omero.daemon.workers import Outcome, Workers
 from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError
 from yaaggs_omero.export.folder import ResultsFolder
@@ -103,7 +103,7 @@ class Daemon:
         """What a poll would do, in words. On a copy of the ledger, it changes nothing."""
         self._find()
         for entry in map(self.ledger.entry, self.ledger.queue()):
-            if self.faults.may_try(entry.source or "") and (entry.model or not stored_grade(entry, self.results)):
+            if self.faults.may_try(entry.source or ""):
                 with self.faults.watching(entry.source or ""):
                     if not recognise(entry, self.ledger, self.results, self.publisher.destinations):
                         when = "" if self._is_ready(entry) else ", once its copy or import is over"

@@ -10,7 +10,7 @@ from yaaggs_omero.export.folder import ResultsFolder
 from yaaggs_omero.results import Result
 
 
-def stored_grade(entry: Entry, results: ResultsFolder) -> Result | None:
+def _stored_grade(entry: Entry, results: ResultsFolder) -> Result | None:
     """A grade of this very scan, from no earlier than it was last asked for."""
     with suppress(DamagedError):
         result = results.read(entry.scan)
@@ -23,7 +23,7 @@ def recognise(entry: Entry, ledger: Ledger, results: ResultsFolder, destinations
     """Record the earlier grade of a slide that is new to the ledger, if it has one."""
     if entry.model is not None:
         return False
-    if result := stored_grade(entry, results):
+    if result := _stored_grade(entry, results):
         ledger.record_result(entry, result, given_mpp=None)
         return True
     for destination in destinations if not entry.scan.requested else ():

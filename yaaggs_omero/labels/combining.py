@@ -60,7 +60,7 @@ def _row(findings: Sequence[Finding], ranks: Sequence[str], case_id: str) -> Row
 def _last_words(verdicts: Sequence[Finding], ranks: Sequence[str]) -> list[Finding]:
     """Each reviewer's latest verdict, wherever it was given; of the preferred reviewer alone, if there is one."""
     latest = {one.origin.author.casefold(): one for one in sorted(verdicts, key=lambda one: one.origin.time)}
-    return next(([latest[name]] for name in ranks if name in latest), list(latest.values()))
+    return next(([latest[name]] for name in ranks if name in latest), [latest[name] for name in sorted(latest)])
 
 
 def _names(origin: Origin) -> set[str]:

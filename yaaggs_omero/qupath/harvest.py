@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -40,17 +39,22 @@ def metadata_findings(settings: QuPathSettings, vocabulary: Vocabulary) -> Itera
 
 
 def _verdicts(project: Project) -> Iterator[Finding]:
-    """A verdict names its slide as the daemon's machine does. Its entry, if still there, names it as this one does."""
-    entries = {entry.token: entry for entry in project.entries if entry.token}
-    by_slide = defaultdict(list)
+    entries = {entry.entry_id: entry for entry in project.entries}
     for verdict in verdicts.verdicts_in(verdicts_folder_of(project.file)):
-        by_slide[verdict.slide].append(verdict)
-    for slide, said in by_slide.items():
-        entry = next((entries[one.entry_token] for one in said if one.entry_token in entries), None)
-        unlisted = Scan(parse_reference(slide), Path(slide).name), os.path.isfile(slide)  # noqa: PTH113
-        scan, reachable = _scan(entry, project.file) if entry else unlisted
-        for verdict in verdicts.latest(said):
-            yield from_verdict(scan, reachable, f"{project.file.parent.name}, verdict", verdict)
+        scan, reachable = _judged(verdict.slide, entries.get(verdict.entry_id or 0), project.file)
+        yield from_verdict(scan, reachable, f"{project.file.parent.name}, verdict", verdict)
+
+
+def _judged(slide: str, entry: Entry | None, project_file: Path) -> tuple[Scan, bool]:
+    """A verdict names its slide as the daemon's machine does. On another machine, its entry says where that is."""
+    reference = parse_reference(slide)
+    if isinstance(reference, OmeroImage):
+        shown = entry and getattr(entry.reference, "image_id", None) == reference.image_id
+        return _scan(entry, project_file) if entry and shown else (Scan(reference, slide), False)
+    own, is_here = _file_scan(reference)
+    if not is_here and entry and getattr(entry.reference, "name", None) == reference.name:
+        return _scan(entry, project_file)
+    return own, is_here
 
 
 def _findings(entry: Entry, project_file: Path, vocabulary: Vocabulary) -> Iterator[Finding]:
@@ -73,7 +77,11 @@ def _scan(entry: Entry, project_file: Path) -> tuple[Scan, bool]:
         return Scan(entry.reference, entry.name), False
     if entry.reference is None:  # a path that means nothing on this machine, or a mosaic
         return Scan(Path("/", entry.uri or f"{project_file}#{entry.entry_id}"), entry.name), False
-    file = Path(os.path.realpath(entry.reference.parent), entry.reference.name)
+    return _file_scan(entry.reference)
+
+
+def _file_scan(path: Path) -> tuple[Scan, bool]:
+    file = Path(os.path.realpath(path.parent), path.name)
     return Scan(file, file.name), os.path.isfile(file)  # noqa: PTH113 - unlike Path's, it never raises
 
 

@@ -17,7 +17,6 @@ class Entry:
     """One image of a project, and how QuPath reads it."""
 
     entry_id: int  # can pass to another image once this one is removed
-    token: str  # the random name that QuPath gave the entry, which never does
     name: str
     uri: str  # empty for a mosaic of several files
     reference: Reference | None
@@ -62,7 +61,6 @@ def _entry(image: dict[str, Any], settings: QuPathSettings, saved_as: str | None
     recorded = next((builder["metadata"] for builder in builders if builder.get("metadata")), None)
     return Entry(
         entry_id=int(image["entryID"]),
-        token=image.get("randomizedName", ""),
         name=image.get("imageName", ""),
         uri=uri,
         reference=locate(uri, settings, saved_as),

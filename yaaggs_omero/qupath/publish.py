@@ -11,6 +11,7 @@ from pathlib import Path
 
 from yaaggs_omero import verdicts
 from yaaggs_omero.errors import UnavailableError
+from yaaggs_omero.export.classes import PREFIX
 from yaaggs_omero.export.geojson import detections_geojson
 from yaaggs_omero.qupath.frames import FrameMismatchError, place
 from yaaggs_omero.qupath.project import Entry, read_project
@@ -54,7 +55,7 @@ class QuPathDestination:
 
     def place_of(self, reference: Reference) -> str:
         """All about the slide's entries that goes into their side files."""
-        return " ".join(f"{one.entry_id}/{one.token}/{one.uri}/{one.size}" for one in self._entries_of(reference))
+        return " ".join(f"{one.entry_id}/{one.uri}/{one.size}" for one in self._entries_of(reference))
 
     def holds(self, reference: Reference) -> None:
         """A side file costs nothing to write again, and so is never a reason not to grade."""
@@ -127,14 +128,21 @@ def _one_spelling(reference: Reference) -> Reference:
 
 def _side_file(result: Result, entry: Entry) -> tuple[bytes, str | None]:
     """The file's content, and why it holds no grade although the slide has one."""
-    # The script checks these, since the entry's id may since have passed to another image.
-    owner = {"entry_token": entry.token, "entry_uri": entry.uri}
+    # The script checks this, since the entry's id may since have passed to another image.
+    owner = {"entry_uri": entry.uri}
     if result.status != "graded" or result.frame is None:
         return detections_geojson(result, None, owner), None
     try:
         placement = place(result.frame, entry)
     except FrameMismatchError as error:
-        refusal = {"status": "not_placed", "message": str(error), "needs_review": "", "figures": "", "finding": None}
+        refusal: dict[str, object] = {
+            "status": "not_placed",
+            "message": str(error),
+            "needs_review": "",
+            "figures": "",
+            "finding": None,
+        }
+        refusal["metadata"] = {f"{PREFIX} result": "Cannot be shown", f"{PREFIX} notice": result.notice}
         return detections_geojson(result, None, owner | refusal), str(error)
     size = {"width_px": placement.size.width_px, "height_px": placement.size.height_px}
     return detections_geojson(result, placement.shift_px, {**owner, **size}), None

@@ -2,7 +2,6 @@
 
 import json
 import time
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -34,7 +33,7 @@ def write_ready_project(section: Path, slides: Sequence[Listed], web_url: str | 
     if any(section.glob(f"{PROJECT}*")):  # while QuPath saves, only its backup is there
         return
     for number, (image, (folder, result)) in enumerate(zip(images, graded, strict=True), start=1):
-        image |= {"entryID": number, "randomizedName": str(uuid.uuid4())}
+        image["entryID"] = number
         image["metadata"] |= list_metadata(result)
         if (thumbnail := section / folder / THUMBNAIL).exists():
             write_if_changed(section / "data" / str(number) / THUMBNAIL, thumbnail.read_bytes())
