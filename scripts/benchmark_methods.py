@@ -102,7 +102,7 @@ def main(cohort: Path, work: Path, other_stain: Path | None, methods: list[str],
     columns = {}
     for method in methods:
         minutes = training_minutes(cohort, work / method, method, backbone)
-        model = load_model(work / method, long_job=True)
+        model = load_model(work / method, precision="fp32")
         column = figures_of(predictions_of(cohort, split, model), cohort, model.card.method.scores_patches)
         if other_stain:
             restained = metrics_of(Outcomes.of(predictions_of(other_stain, split, model)))

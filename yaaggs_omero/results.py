@@ -25,6 +25,9 @@ class ReviewReason(StrEnum):
     UNCERTAIN_GRADE = "uncertain_grade"
     STAGES_DISAGREE = "stages_disagree"
     UNFAMILIAR_TISSUE = "unfamiliar_tissue"
+    UNUSUAL_STAIN = "unusual_stain"
+    OUT_OF_FOCUS = "out_of_focus"
+    LITTLE_TISSUE = "little_tissue"
 
 
 class _Value(BaseModel):
@@ -133,6 +136,6 @@ def not_graded(scan: Scan, error: NotGradableError, model_id: str, demonstration
     )
 
 
-def read_result(path: Path) -> Result:
+def read_result(path: str | Path) -> Result:
     """Read a `result.json` of this or any earlier format."""
-    return read_versioned(path, Result)
+    return read_versioned(Path(path), Result)

@@ -38,7 +38,7 @@ class YaaggsStorage {
     /** Shapes go by their measures, since QuPath may store the same vertices in another order. */
     private static Map contentOf(Collection objects) {
         return objects.countBy {
-            def measures = it.getROI().with { [area, length, centroidX, centroidY] }.collect { value -> Math.round(value) }
+            def measures = it.getROI().with { [getArea(), getLength(), getCentroidX(), getCentroidY()] }*.round()
             [it.getID(), it.getName(), it.getPathClass(), it.getMeasurementList().size(), new HashMap(it.getMetadata()), measures]
         }
     }

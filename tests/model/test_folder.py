@@ -11,7 +11,7 @@ from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.model.card import Backbone
 from yaaggs_omero.model.detector import blank_detector, new_detector
 from yaaggs_omero.model.folder import load_model
-from yaaggs_omero.model.runtime import choose_device, encoder_for
+from yaaggs_omero.model.runtime import choose_device, torch_encoder
 
 
 def edit_card(folder, **changes):
@@ -74,8 +74,8 @@ def test_any_timm_backbone_takes_360_px_patches_and_can_be_built_again(name, fea
     again = blank_detector(detector.description, classes=2)
     again.load_state_dict(detector.state_dict())
     patches = [np.full((360, 360, 3), 200, np.uint8)]
-    assert encoder_for(detector, 360)(patches).shape == (1, features)
-    assert torch.equal(encoder_for(detector, 360)(patches), encoder_for(again, 360)(patches))
+    assert torch_encoder(detector)(patches).shape == (1, features)
+    assert torch.equal(torch_encoder(detector)(patches), torch_encoder(again)(patches))
 
 
 def test_an_unknown_backbone_and_an_absent_gpu_are_named():

@@ -14,10 +14,10 @@ import torch
 from tests.cli.running import run
 from tests.labels.harvesting import labelled_slides
 from tests.waiting import eventually
+from yaaggs_omero.cache import cache_folder
 from yaaggs_omero.model.card import Method
 from yaaggs_omero.model.seen import read_seen
 from yaaggs_omero.slides.files import open_file
-from yaaggs_omero.training.cache import cache_folder
 from yaaggs_omero.training.run import Options, train
 
 QUICK = Options("test_resnet", pretrained=False, stage1_epochs=1, stage2_epochs=2)

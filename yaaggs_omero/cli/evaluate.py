@@ -8,8 +8,6 @@ import click
 from yaaggs_omero.cli.options import device_option, mpp_option, precision_option
 from yaaggs_omero.cli.sources import Sources, source_options
 
-_LONG_JOB_SLIDES = 30
-
 
 @click.command()
 @source_options
@@ -52,7 +50,7 @@ def evaluate(
     with harvester_for(sources) as harvester:
         slides = [row.labelled() for row in labelled_rows(harvester.rows(invent_splits=False))]
         chosen = run.slides_to_evaluate(slides, include_reviewed)
-        load = partial(load_model, device=device, precision=precision, long_job=len(chosen) >= _LONG_JOB_SLIDES)
+        load = partial(load_model, device=device, precision=precision)
         evaluation = run.evaluate(chosen, SlideOpener(mpp, harvester.server), model_folders, load, out)
     for warning in evaluation.warnings:
         click.echo(warning, err=True)

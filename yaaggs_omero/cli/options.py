@@ -68,10 +68,10 @@ device_option = click.option(
 )
 precision_option = click.option(
     "--precision",
-    type=click.Choice(["auto", "fp32"]),
+    type=click.Choice(["auto", "fp32", "bf16", "fp16", "int8"]),
     default="auto",
     show_default=True,
-    help="The networks' arithmetic. fp32 is the reference.",
+    help="The detector's arithmetic. auto is the fastest here that agreed with fp32, the reference, in training.",
 )
 config_option = click.option(
     "--config",

@@ -60,6 +60,7 @@ def _reporter(model_folder: Path, model_id: str, device: str, precision: str) ->
         raise YaaggsError(
             f"{model_folder} holds model {model.card.id}, but this run began with {model_id}. Start again."
         )
+    model.encoder(model.precision)
 
     def report_on(slide: Slide, scan: Scan) -> Report:
         graded = grade(slide, scan, model)

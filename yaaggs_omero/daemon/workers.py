@@ -17,6 +17,7 @@ from pebble import ProcessExpired, ProcessPool
 
 from yaaggs_omero.daemon.job import Job, Report
 from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
+from yaaggs_omero.machine import usable_cores
 from yaaggs_omero.slides.references import Scan
 
 PREPARING_DEADLINE_S = 600
@@ -38,7 +39,7 @@ class LocalWorkers:
     """Processes on this machine. Each starts when it is first needed, and stays until `close`."""
 
     def __init__(self, job: Job, count: int, deadline_s: float) -> None:
-        threads = max(1, (os.cpu_count() or 1) // count) if count > 1 else None
+        threads = max(1, usable_cores() // count)
         self._workers = [_Worker(job, deadline_s, threads) for _ in range(count)]
 
     def grade(self, scans: Iterable[Scan]) -> Iterator[tuple[Scan, Outcome]]:
@@ -67,7 +68,7 @@ class LocalWorkers:
 class _Worker:
     """A pool of one process, so that it can be replaced without disturbing the others."""
 
-    def __init__(self, job: Job, deadline_s: float, threads: int | None) -> None:
+    def __init__(self, job: Job, deadline_s: float, threads: int) -> None:
         self._job = job
         self._deadline_s = deadline_s
         self._threads = threads
@@ -149,9 +150,9 @@ def _run(job: Job, scan: Scan) -> Report:
         raise _CrashError(kind_and_place(error)) from None
 
 
-def _settle_in(threads: int | None) -> None:
-    if threads is not None:
-        os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+def _settle_in(threads: int) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # or PyTorch's idle threads would spin beside the detector's
     _keep_only_our_log()
     threading.Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
 

@@ -9,6 +9,9 @@ _REVIEW_REASONS: dict[str, str] = {
     ReviewReason.UNCERTAIN_GRADE: "the grade is uncertain",
     ReviewReason.STAGES_DISAGREE: "the heat map and the grade disagree",
     ReviewReason.UNFAMILIAR_TISSUE: "the tissue is unlike the training slides",
+    ReviewReason.UNUSUAL_STAIN: "the stain may not be H&E",
+    ReviewReason.OUT_OF_FOCUS: "part of the scan is out of focus",
+    ReviewReason.LITTLE_TISSUE: "there is little tissue",
 }
 
 

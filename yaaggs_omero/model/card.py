@@ -16,6 +16,7 @@ from yaaggs_omero.storage import read_versioned
 
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
+INT8_FILES = ("int8.xml", "int8.bin")
 
 
 class Method(StrEnum):
@@ -34,6 +35,15 @@ class Method(StrEnum):
     @property
     def scores_patches(self) -> bool:
         return self != Method.CLAM
+
+
+class Precision(StrEnum):
+    """The detector's arithmetic. fp32 is the reference."""
+
+    FP32 = "fp32"
+    BF16 = "bf16"
+    FP16 = "fp16"
+    INT8 = "int8"
 
 
 class _Value(BaseModel):
@@ -69,6 +79,17 @@ class Calibration(_Value):
     caveats: tuple[str, ...] = ()
 
 
+class Agreement(_Value):
+    """How a faster precision compared with fp32 on the tuning slides, before any was scored again."""
+
+    slides: int = Field(gt=0)
+    same_grade: int
+    cancers_lost: int
+    margin: float = Field(gt=0, description="A slide this near a decision boundary, in log odds, is scored again")
+    scored_again: int
+    agrees: bool
+
+
 class SplitCounts(_Value):
     cases: int
     patches: int
@@ -98,6 +119,8 @@ class ModelCard(_Value):
     grader: GraderShape
     calibration: Calibration = Calibration()
     barely_seen_groups: tuple[int, ...] = ()
+    precisions: dict[Precision, Agreement] = {}
+    int8_id: str | None = Field(default=None, description="As `id`, of the two int8 files")
     training: Training
     tuning_metrics: dict[str, float | None] = {}
 
@@ -119,6 +142,16 @@ def read_card_for_grading(folder: Path) -> ModelCard:
             "`evaluate` only. Train with another --method."
         )
     return card
+
+
+def read_int8(folder: Path, card: ModelCard) -> tuple[bytes, bytes]:
+    graph, weights = ((folder / name).read_bytes() if (folder / name).is_file() else b"" for name in INT8_FILES)
+    if id_of(graph + weights) != card.int8_id:
+        raise YaaggsError(
+            f"The model in {folder} is damaged: {' or '.join(INT8_FILES)} is missing, or is not the one that "
+            f"{CARD_FILE} was written for. Copy the folder again, or use --precision fp32."
+        )
+    return graph, weights
 
 
 def read_folder(folder: Path) -> tuple[ModelCard, bytes]:

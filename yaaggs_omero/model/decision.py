@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import logit, logsumexp, softmax
 
 from yaaggs_omero.grades import BENIGN, GRADE_GROUPS
 from yaaggs_omero.model.card import Calibration
@@ -45,6 +45,25 @@ def decide(evidence: Evidence, calibration: Calibration) -> Decision:
         ReviewReason.UNFAMILIAR_TISSUE: evidence.distance > (calibration.distance_limit or np.inf),
     }
     return Decision(grade_group, tuple(probabilities.tolist()), plausible, tuple(why for why in doubts if doubts[why]))
+
+
+def boundaries(evidence: Evidence, calibration: Calibration) -> NDArray[np.float64]:
+    """In log odds: the side of the cancer threshold and of the hot tile's, then how each group compares with each."""
+    logits = evidence.log_probabilities / calibration.temperature
+    cancer = logsumexp(logits[1:]) - logits[BENIGN] - logit(calibration.cancer_threshold)
+    hot = logit(np.clip(evidence.hottest_tile or 0, 1e-6, 1 - 1e-6)) - logit(calibration.hot_tile)
+    between = np.subtract.outer(logits[1:], logits[1:])
+    # Only a pair that holds the leader, on a slide that is called cancer, can change the grade.
+    matters = np.zeros_like(between, bool)
+    matters[logits[1:].argmax()] = cancer >= 0
+    matters = (matters | matters.T) & np.tri(len(between), k=-1, dtype=bool)
+    return np.concatenate([[cancer, hot if cancer < 0 else np.nan], np.where(matters, between, np.nan).ravel()])
+
+
+def is_near_a_boundary(evidence: Evidence, calibration: Calibration, margin: float) -> bool:
+    """Whether a small error could change the grade, or hide a hot patch on a benign slide. So is no number at all."""
+    distances = np.abs(boundaries(evidence, calibration))
+    return bool(np.isnan(distances[0]) or (distances < margin).any())
 
 
 def _stages_disagree(is_cancer: bool, hottest_tile: float | None, calibration: Calibration) -> bool:

@@ -1,7 +1,8 @@
 """A trained model, and the folder that stores it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import safetensors.torch
@@ -9,14 +10,26 @@ import torch
 from torch import nn
 
 from yaaggs_omero.errors import YaaggsError
-from yaaggs_omero.model.card import CARD_FILE, WEIGHTS_FILE, GraderShape, Method, ModelCard, id_of, read_folder
+from yaaggs_omero.model.card import (
+    CARD_FILE,
+    WEIGHTS_FILE,
+    GraderShape,
+    Method,
+    ModelCard,
+    Precision,
+    id_of,
+    read_folder,
+    read_int8,
+)
 from yaaggs_omero.model.clam import Clam
 from yaaggs_omero.model.decision import Evidence
 from yaaggs_omero.model.detector import Detector, blank_detector
 from yaaggs_omero.model.familiarity import Familiarity
 from yaaggs_omero.model.grader import FeatureMap, Grader
-from yaaggs_omero.model.runtime import Encoder, choose_device, encoder_for
+from yaaggs_omero.model.runtime import Encoder, choose_device, encoder_for, fast_precisions
 from yaaggs_omero.storage import write_whole
+
+_COSTS = {Precision.INT8: 0.3, Precision.BF16: 0.5, Precision.FP16: 0.4}  # about, as shares of the time in fp32
 
 
 class Networks(nn.Module):
@@ -49,15 +62,21 @@ class Networks(nn.Module):
 
 @dataclass(frozen=True)
 class Model:
+    """A model that is ready to grade."""
+
     card: ModelCard
     networks: Networks
-    encode: Encoder
-    precision: str = "fp32"
+    precision: Precision  # the one to try first
+    encoder: Callable[[Precision], Encoder]  # makes each when it is first needed
 
 
-def load_model(folder: Path, device: str = "auto", precision: str = "auto", long_job: bool = False) -> Model:
-    """Open a model folder, without touching the network. Every `precision` computes in fp32."""
+def load_model(folder: str | Path, device: str = "auto", precision: str = "auto") -> Model:
+    """Open a model folder, without touching the network. `device` and `precision` are as on the command line."""
+    folder = Path(folder)
     card, weights = read_folder(folder)
+    processor = choose_device(device)
+    first = _chosen_precision(card, processor, precision)
+    int8 = read_int8(folder, card) if first == Precision.INT8 else None
     try:
         detector = blank_detector(card.backbone, card.method.classes)
         networks = Networks(detector, card.method, card.grader)
@@ -67,8 +86,31 @@ def load_model(folder: Path, device: str = "auto", precision: str = "auto", long
             f"The model in {folder} is damaged: {CARD_FILE} describes other networks than {WEIGHTS_FILE} holds. "
             "Copy the folder again."
         ) from error
-    networks.to(choose_device(device), memory_format=torch.channels_last)  # type: ignore[call-overload]
-    return Model(card, networks, encoder_for(detector, card.patching.patch_px, long_job))
+    networks.to(processor, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @cache
+    def encoder(wanted: Precision) -> Encoder:
+        graph = int8 if wanted == Precision.INT8 else None
+        key = f"{card.int8_id if graph else card.id} {card.backbone} {card.patching.patch_px}"
+        return encoder_for(detector, card.patching.patch_px, wanted, graph, key)
+
+    return Model(card, networks, first, encoder)
+
+
+def _chosen_precision(card: ModelCard, device: torch.device, asked: str) -> Precision:
+    """The fastest that agreed with fp32 on the tuning slides, counting the slides that are scored twice."""
+    costs = {Precision.FP32: 1.0}
+    for precision, found in card.precisions.items():
+        if found.agrees and precision in fast_precisions(device):
+            costs[precision] = _COSTS[precision] + found.scored_again / found.slides
+    if asked == "auto":
+        return min(costs, key=costs.__getitem__)
+    if asked not in costs:
+        raise YaaggsError(
+            f"{asked} cannot be used: this processor lacks it, or it was not shown to agree with fp32 when the model "
+            f"was trained. Choose auto, or one of {', '.join(costs)}."
+        )
+    return Precision(asked)
 
 
 def serialised(network: nn.Module) -> bytes:

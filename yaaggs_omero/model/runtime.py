@@ -1,9 +1,7 @@
-"""Run the detector over many patches."""
+"""Running the detector over many patches, in what this machine does fastest."""
 
-import sys
-import warnings
-from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -11,10 +9,15 @@ import torch
 from torch import Tensor
 
 from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.machine import usable_cores
+from yaaggs_omero.model.card import Precision
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.slides.slide import Pixels
 
 Encoder = Callable[[Iterable[Pixels]], Tensor]  # one row of features for each patch, on the CPU
+
+_CUDA_BATCH = 64
+_CPU_BATCH = 2  # a CPU is fastest while a batch fits in its cache
 
 
 def choose_device(name: str) -> torch.device:
@@ -33,64 +36,45 @@ def has_fast_bf16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
-def encoder_for(detector: Detector, patch_px: int, long_job: bool = False, bf16: bool = False) -> Encoder:
-    """Compiling for OpenVINO takes seconds, and pays only over a long job on a CPU."""
-    detector.eval()
-    if long_job and detector.mean.device.type == "cpu":
-        return _openvino_encoder(detector, patch_px, bf16)
-    return _torch_encoder(detector, bf16)
+def fast_precisions(device: torch.device) -> set[Precision]:
+    """Those that the hardware really has. Without VNNI, sums in int8 can overflow, and give other answers."""
+    if device.type == "cuda":
+        return {Precision.FP16}
+    has = {Precision.BF16: has_fast_bf16(device), Precision.INT8: torch.cpu._is_vnni_supported()}
+    return {precision for precision in has if has[precision]}
 
 
-def _torch_encoder(detector: Detector, bf16: bool) -> Encoder:
-    device = detector.mean.device
-    batch_size = 2 if device.type == "cpu" else 64  # a CPU is fastest while a batch fits in its cache
+def encoder_for(
+    detector: Detector,
+    patch_px: int,
+    precision: Precision,
+    int8: tuple[bytes, bytes] | None = None,
+    key: str | None = None,
+) -> Encoder:
+    """On a CPU this compiles the detector, which takes seconds unless it is cached under `key`."""
+    if detector.mean.device.type != "cpu":
+        return torch_encoder(detector, precision)
+    from yaaggs_omero.model import vino
+
+    graph = partial(vino.read_graph, *int8) if int8 else partial(vino.graph_of, detector, patch_px)
+    return vino.encoder(graph, precision == Precision.BF16, min(torch.get_num_threads(), usable_cores()), key)
+
+
+def torch_encoder(detector: Detector, precision: Precision = Precision.FP32) -> Encoder:
+    device = detector.eval().mean.device
+    on_gpu = device.type == "cuda"
+    half = {Precision.BF16: torch.bfloat16, Precision.FP16: torch.float16}.get(precision)
 
     @torch.no_grad()
     def encode(patches: Iterable[Pixels]) -> Tensor:
         stream, features = iter(patches), []
-        while batch := list(islice(stream, batch_size)):
-            with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-                features.append(detector(torch.from_numpy(np.stack(batch)).to(device)))
+        while batch := list(islice(stream, _CUDA_BATCH if on_gpu else _CPU_BATCH)):
+            pixels = torch.from_numpy(np.stack(batch))  # still bytes: they are normalised on the device
+            pixels = pixels.pin_memory().to(device, non_blocking=True) if on_gpu else pixels
+            # A GPU's convolutions would otherwise pass off a shorter format as fp32.
+            exact = torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
+            with exact, torch.autocast(device.type, half, enabled=half is not None):
+                features.append(detector(pixels))
         return torch.cat(features).float().cpu()
-
-    return encode
-
-
-def _openvino_encoder(detector: Detector, patch_px: int, bf16: bool) -> Encoder:
-    # OpenVINO's telemetry sends on import. When it cannot be imported, OpenVINO does without.
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino
-
-    example = torch.zeros(1, patch_px, patch_px, 3, dtype=torch.uint8)
-    with warnings.catch_warnings(action="ignore"):  # about tracing, which is right for one fixed input size
-        graph = openvino.convert_model(detector, example_input=example, input=list(example.shape))
-    settings = {
-        "PERFORMANCE_HINT": "THROUGHPUT",
-        "INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32",
-        "INFERENCE_NUM_THREADS": torch.get_num_threads(),
-        "ENABLE_CPU_PINNING": False,
-    }
-    compiled = openvino.compile_model(graph, "CPU", settings)
-    requests = [compiled.create_infer_request() for _ in range(compiled.get_property("NUM_STREAMS") + 1)]
-
-    def encode(patches: Iterable[Pixels]) -> Tensor:
-        running: deque[openvino.InferRequest] = deque()
-        features = []
-
-        def finish_oldest() -> None:
-            request = running.popleft()
-            request.wait()
-            features.append(request.get_output_tensor().data.copy())
-
-        try:
-            for index, pixels in enumerate(patches):
-                if len(running) == len(requests):
-                    finish_oldest()
-                running.append(requests[index % len(requests)])
-                running[-1].start_async(pixels[None])
-        finally:  # also after a failed read, or the next slide would find the requests busy
-            while running:
-                finish_oldest()
-        return torch.from_numpy(np.concatenate(features))
 
     return encode

@@ -1,8 +1,10 @@
 """An image on a server as a `Slide`."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from queue import LifoQueue
 
 import numpy as np
 import omero.all
@@ -72,16 +74,46 @@ def _is_mrxs_preview(connection: Connection, image: ImageRecord) -> bool:
 
 
 class _OmeroSlide:
-    """For one thread at a time, since the level is state on the server. It outlives the session that opened it."""
+    """Each reading thread borrows a store of its own, since the level is state on the server."""
 
     def __init__(self, server: Server, image: ImageRecord, pixels_id: int, frame: Frame) -> None:
         self.frame = frame
+        self.readers = server.settings.readers
+        self._bytes_per_s = server.settings.read_mb_per_s * 1e6
+        self._stores = [_Store(server, image, pixels_id) for _ in range(self.readers)]
+        self.levels = self._stores[-1].open()
+        self._idle = LifoQueue[_Store]()
+        for store in self._stores:
+            self._idle.put(store)
+
+    def read(self, level: int, box: Box) -> Pixels:
+        store, allowed_s = self._idle.get(), 3 * box.width * box.height * self.readers / self._bytes_per_s
+        done_at = time.monotonic() + allowed_s
+        try:
+            pixels = store.read(level, box)
+            time.sleep(max(0, done_at - time.monotonic()))
+            return pixels
+        finally:
+            self._idle.put(store)
+
+    def close(self) -> None:
+        for store in self._stores:
+            store.close()
+
+
+class _Store:
+    """It is opened when it is first used, and outlives the session that opened it."""
+
+    def __init__(self, server: Server, image: ImageRecord, pixels_id: int) -> None:
         self._server = server
         self._image = image
         self._pixels_id = pixels_id
         self._connection: Connection | None = None
         self.levels: Sequence[Level] = ()
-        server.call(self._open_store)
+
+    def open(self) -> Sequence[Level]:
+        self._server.call(self._open_store)
+        return self.levels
 
     def read(self, level: int, box: Box) -> Pixels:
         return self._server.call(partial(self._read, level=level, box=box))

@@ -39,6 +39,7 @@ class OmeroSettings(BaseModel):
     web_url: str | None = Field(default=None, pattern=r"^https?://[\w.:/~-]+$", description="OMERO.web, for links")
     verify_certificate: bool = False
     ca_file: Path | None = Field(default=None, description="Whom to trust, in place of the system's authorities")
+    readers: int = Field(default=2, ge=1, le=16, description="Reads that each worker has under way at once")
     read_mb_per_s: PositiveFloat = Field(default=100, description="The most pixels that each worker asks for")
     call_timeout_s: PositiveFloat = Field(default=120, description="How long the server may take to answer one call")
     keep_alive_s: PositiveFloat = Field(default=60, description="The time between pings; idle sessions end at 600")

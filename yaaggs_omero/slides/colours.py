@@ -6,7 +6,6 @@ They use optical density: how much of the light that passes the glass is absorbe
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 from scipy import ndimage
 
 from yaaggs_omero.slides.sampling import WHITE, Colour
@@ -56,8 +55,7 @@ def stained(pixels: Pixels, glass: Colour, mpp: float) -> Mask:
     return coloured & ~ndimage.maximum_filter(ink, stroke + 2 * fringe)
 
 
-def restained(pixels: Pixels, glass: Colour, gains: NDArray[np.float64]) -> Pixels:
-    """Multiply each channel's optical density by its gain, and make the glass white."""
+def restaining_table(glass: Colour, gains: NDArray[np.float64]) -> list[int]:
+    """For Pillow's `point`: it multiplies each channel's optical density by its gain, and makes the glass white."""
     transmitted = np.minimum(np.arange(256) / np.array(glass)[:, None], 1)
-    table = (255 * transmitted ** gains[:, None]).round().astype(np.uint8)
-    return np.asarray(Image.fromarray(pixels).point(table.ravel().tolist()))
+    return (255 * transmitted ** gains[:, None]).round().astype(np.uint8).ravel().tolist()

@@ -6,7 +6,9 @@ from pathlib import Path
 import openslide
 
 from yaaggs_omero.slides.decoding import decoding, on_background
-from yaaggs_omero.slides.slide import Box, Level, Pixels, checked_frame
+from yaaggs_omero.slides.slide import Box, Level, Pixels, checked_frame, file_readers
+
+_TILE_CACHE_BYTES = 128 << 20  # holds a row of tiles until the next row of patches has had its share
 
 
 class OpenSlideReader:
@@ -14,8 +16,10 @@ class OpenSlideReader:
 
     def __init__(self, path: Path, mpp: float | None) -> None:
         self._path = path
+        self.readers = file_readers()
         with ExitStack() as unless_opened, decoding(path):
             self._file = unless_opened.enter_context(openslide.OpenSlide(path))
+            self._file.set_cache(openslide.OpenSlideCache(_TILE_CACHE_BYTES))
             properties = self._file.properties
             sizes = [properties.get(f"openslide.mpp-{axis}") for axis in "xy"]
             bounds = [properties.get(f"openslide.bounds-{side}") for side in ("x", "y", "width", "height")]

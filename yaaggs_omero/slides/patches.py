@@ -1,7 +1,7 @@
 """Cut the tissue into patches, on a grid that is centred on the tissue and not on the glass."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -10,7 +10,9 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from yaaggs_omero.slides.colours import restained, stained
+from yaaggs_omero.slides.colours import restaining_table, stained
+from yaaggs_omero.slides.quality import sharpness_of
+from yaaggs_omero.slides.reading_ahead import read_ahead
 from yaaggs_omero.slides.sampling import Sampler
 from yaaggs_omero.slides.slide import Box, Pixels, Slide
 from yaaggs_omero.slides.tissue import SURVEY_MPP, Tissue, no_tissue
@@ -18,6 +20,9 @@ from yaaggs_omero.slides.tissue import SURVEY_MPP, Tissue, no_tissue
 TYPICAL_STAIN = (0.27, 0.62, 0.38)  # mean optical density of H&E-stained prostate, for red, green and blue
 _GAIN_LIMITS = (0.4, 3.0)
 _EDGE_SEARCH_PX = 3  # of the tissue mask, each way
+_RUN_PX = 2_000_000
+
+_Cell = tuple[int, int, Box]  # column, row, and place in the sampler's pixels
 
 
 @dataclass(frozen=True)
@@ -37,27 +42,55 @@ class Patch:
     row: int
     box: Box  # in the frame's pixels, clipped to it
     pixels: Pixels
+    sharpness: float
 
 
 def cut_patches(slide: Slide, tissue: Tissue, patching: Patching) -> Iterator[Patch]:
-    """Yield at least one patch, row by row, reading each only when it is asked for."""
+    """Yield at least one patch, row by row, reading only a little ahead."""
     sampler = Sampler.for_resolution(slide, patching.mpp, outside=tissue.glass)
-    xs, ys = (_grid_lines(sampler, tissue, axis, patching.patch_px * patching.mpp) for axis in (0, 1))
-    to_mask_x, to_mask_y = tissue.mask.shape[1] / sampler.size[0], tissue.mask.shape[0] / sampler.size[1]
-    found = False
-    for row, (top, bottom) in enumerate(pairwise(ys)):
-        for column, (left, right) in enumerate(pairwise(xs)):
-            if not tissue.mask[_covering(top, bottom, to_mask_y), _covering(left, right, to_mask_x)].any():
-                continue
-            box = Box(left, top, right - left, bottom - top)
-            pixels = sampler.resample(box, patching.patch_px, patching.patch_px, Image.Resampling.BICUBIC)
+    table = _stain_table(tissue, patching)
+
+    def patches_of(run: Sequence[_Cell]) -> list[Patch]:
+        patches = []
+        for (column, row, box), picture in zip(run, _pictures(sampler, run, patching.patch_px), strict=True):
             # Judged by its own pixels, since the mask's depend on where the tissue lies on the glass.
-            low_power = np.asarray(Image.fromarray(pixels).reduce(max(1, round(SURVEY_MPP / patching.mpp))))
+            low_power = np.asarray(picture.reduce(max(1, round(SURVEY_MPP / patching.mpp))))
             if stained(low_power, tissue.glass, SURVEY_MPP).mean() >= patching.least_tissue_share:
-                found = True
-                yield Patch(column, row, _in_frame(box, sampler), _normalised(pixels, tissue, patching))
+                pixels = np.asarray(picture.point(table) if table else picture)
+                patches.append(Patch(column, row, _in_frame(box, sampler), pixels, sharpness_of(pixels)))
+        return patches
+
+    found = False
+    for patches in read_ahead(patches_of, _runs(sampler, tissue, patching), slide.readers):
+        found |= bool(patches)
+        yield from patches
     if not found:
         raise no_tissue()
+
+
+def _runs(sampler: Sampler, tissue: Tissue, patching: Patching) -> Iterator[list[_Cell]]:
+    """Neighbouring cells of a row that touch the tissue, as many as one read should bring."""
+    xs, ys = (_grid_lines(sampler, tissue, axis, patching.patch_px * patching.mpp) for axis in (0, 1))
+    to_mask_x, to_mask_y = tissue.mask.shape[1] / sampler.size[0], tissue.mask.shape[0] / sampler.size[1]
+    longest = max(1, _RUN_PX // ((xs[1] - xs[0]) * (ys[1] - ys[0])))
+    for row, (top, bottom) in enumerate(pairwise(ys)):
+        band = tissue.mask[_covering(top, bottom, to_mask_y)]
+        cells = [
+            (column, row, Box(left, top, right - left, bottom - top))
+            for column, (left, right) in enumerate(pairwise(xs))
+        ]
+        touching = [band[:, _covering(left, right, to_mask_x)].any() for left, right in pairwise(xs)]
+        for (run,) in ndimage.find_objects(ndimage.label(touching)[0]):
+            yield from (cells[start : min(start + longest, run.stop)] for start in range(run.start, run.stop, longest))
+
+
+def _pictures(sampler: Sampler, run: Sequence[_Cell], patch_px: int) -> list[Image.Image]:
+    first, last = run[0][2], run[-1][2]
+    if len(run) == 1:  # it may be too large to read at once
+        return [Image.fromarray(sampler.resample(first, patch_px, patch_px, Image.Resampling.BICUBIC))]
+    strip = Image.fromarray(sampler.read(Box(first.x, first.y, last.x + last.width - first.x, first.height)))
+    crops = (strip.crop((box.x - first.x, 0, box.x - first.x + box.width, box.height)) for _, _, box in run)
+    return [crop.resize((patch_px, patch_px), Image.Resampling.BICUBIC) for crop in crops]
 
 
 def _covering(start: int, stop: int, scale: float) -> slice:
@@ -101,8 +134,8 @@ def _in_frame(box: Box, sampler: Sampler) -> Box:
     return Box(left, top, right - left, bottom - top)
 
 
-def _normalised(pixels: Pixels, tissue: Tissue, patching: Patching) -> Pixels:
+def _stain_table(tissue: Tissue, patching: Patching) -> list[int] | None:
     if patching.stain_target is None:
-        return pixels
+        return None
     gains = np.array(patching.stain_target) / np.maximum(tissue.mean_density, 1e-3)
-    return restained(pixels, tissue.glass, gains.clip(*_GAIN_LIMITS))
+    return restaining_table(tissue.glass, gains.clip(*_GAIN_LIMITS))

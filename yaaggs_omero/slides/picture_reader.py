@@ -11,6 +11,8 @@ from yaaggs_omero.slides.slide import Box, Level, Pixels, checked_frame
 class PictureReader:
     """A `Slide` held in memory. A picture's dots per inch describe paper, so its pixel size must be given."""
 
+    readers = 1
+
     def __init__(self, path: Path, mpp: float | None) -> None:
         self._path = path
         with decoding(path), path.open("rb") as file:

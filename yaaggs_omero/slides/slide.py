@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yaaggs_omero.errors import NotGradableError, Reason
+from yaaggs_omero.machine import usable_cores
 
 Pixels = NDArray[np.uint8]  # rows x columns x RGB
 
@@ -63,10 +64,19 @@ class Slide(Protocol):
     def levels(self) -> Sequence[Level]:
         """Largest first; the first has the frame's size."""
 
+    @property
+    def readers(self) -> int:
+        """How many threads are worth reading it at once."""
+
     def read(self, level: int, box: Box) -> Pixels:
         """Read `box`, which is in that level's own pixels and lies inside it. Colours are as stored: no ICC profile."""
 
     def close(self) -> None: ...
+
+
+def file_readers() -> int:
+    """One thread decodes for about eight cores of network, or for a part of a GPU."""
+    return min(8, 1 + usable_cores() // 4)
 
 
 def checked_frame(

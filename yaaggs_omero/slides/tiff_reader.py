@@ -14,7 +14,7 @@ from PIL import Image
 
 from yaaggs_omero.errors import NotGradableError, Reason
 from yaaggs_omero.slides.decoding import decoding, not_in_colour, on_background, require_decodable_at_once
-from yaaggs_omero.slides.slide import Box, Level, Pixels, checked_frame
+from yaaggs_omero.slides.slide import Box, Level, Pixels, checked_frame, file_readers
 
 _MICRONS_PER_OME_UNIT = {"pm": 1e-6, "Å": 1e-4, "nm": 1e-3, "µm": 1, "μm": 1, "um": 1, "mm": 1e3, "cm": 1e4, "m": 1e6}
 _MICRONS_PER_TIFF_UNIT = {tifffile.RESUNIT.INCH: 25_400, tifffile.RESUNIT.CENTIMETER: 10_000}
@@ -30,6 +30,7 @@ class TiffReader:
 
     def __init__(self, path: Path, mpp: float | None) -> None:
         self._path = path
+        self.readers = file_readers()
         with ExitStack() as unless_opened, decoding(path):
             self._file = unless_opened.enter_context(tifffile.TiffFile(path))
             series = _scan_in(self._file)

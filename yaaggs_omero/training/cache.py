@@ -1,12 +1,7 @@
-"""Patches are read from each slide once, into a cache that is private to the user.
-
-An entry is named by a digest of all that went into it, so it is never stale: a change leads to another name.
-"""
+"""Patches are read from each slide once, into the cache."""
 
 import functools
-import hashlib
 import io
-import os
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -14,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 from PIL import Image
 
 from yaaggs_omero import slides
+from yaaggs_omero.cache import cache_folder, digest
 from yaaggs_omero.model.seen import fingerprint_of
 from yaaggs_omero.slides.patches import Patching, cut_patches
 from yaaggs_omero.slides.references import Opener, Scan
@@ -26,17 +21,6 @@ from yaaggs_omero.slides.tissue import find_tissue
 from yaaggs_omero.storage import write_whole
 
 _JPEG = {"quality": 95, "subsampling": 0}  # a fifth of the room of raw pixels, and finer than scanners store them
-
-
-def cache_folder(kind: str) -> Path:
-    root = Path(os.environ.get("YAAGGS_CACHE") or platformdirs.user_cache_path("yaaggs-omero"))
-    folder = root / kind
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)

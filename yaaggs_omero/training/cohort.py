@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from yaaggs_omero.cache import digest
 from yaaggs_omero.errors import NotGradableError, YaaggsError
 from yaaggs_omero.grades import GRADE_GROUPS
 from yaaggs_omero.labels.slide import LabelledSlide
@@ -14,7 +15,7 @@ from yaaggs_omero.progress import track
 from yaaggs_omero.slides.patches import Patching
 from yaaggs_omero.slides.references import Opener
 from yaaggs_omero.training import team
-from yaaggs_omero.training.cache import CachedPatches, cached_patches, digest
+from yaaggs_omero.training.cache import CachedPatches, cached_patches
 
 FEWEST_CASES_TO_DIVIDE = 120  # of the tune split, between choosing the epochs and calibrating
 FEWEST_CASES_OF_A_GROUP = 5

@@ -9,22 +9,26 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yaaggs_omero.model.card import id_of
+from yaaggs_omero.cache import cache_folder, digest
+from yaaggs_omero.model.card import Precision, id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import serialised
 from yaaggs_omero.model.grader import FeatureMap
-from yaaggs_omero.model.runtime import encoder_for, has_fast_bf16
+from yaaggs_omero.model.runtime import Encoder, encoder_for, has_fast_bf16, torch_encoder
 from yaaggs_omero.progress import track
 from yaaggs_omero.storage import write_whole
 from yaaggs_omero.training import team
-from yaaggs_omero.training.cache import cache_folder, digest
 from yaaggs_omero.training.cohort import Example
 
 _LONG_JOB_PATCHES = 2000
 
 
-def is_long_job(examples: Sequence[Example]) -> bool:
-    return sum(example.patches.count for example in examples) >= _LONG_JOB_PATCHES
+def scoring_encoder(detector: Detector, examples: Sequence[Example], patch_px: int, bf16: bool) -> Encoder:
+    """The weights change between passes, and compiling them pays only over a long one."""
+    precision = Precision.BF16 if bf16 else Precision.FP32
+    if sum(example.patches.count for example in examples) < _LONG_JOB_PATCHES:
+        return torch_encoder(detector, precision)
+    return encoder_for(detector, patch_px, precision)
 
 
 class FeatureStore:
@@ -37,7 +41,7 @@ class FeatureStore:
         self._detector = detector
         self._has_bf16 = has_fast_bf16(detector.mean.device)
         self._folder = cache_folder("features") / digest(detector.description, id_of(serialised(detector.backbone)))
-        encoder = functools.cache(lambda bf16: encoder_for(detector, patch_px, is_long_job(examples), bf16))
+        encoder = functools.cache(lambda bf16: scoring_encoder(detector, examples, patch_px, bf16))
         missing = [example for example in team.share_of(examples) if not self._file(example).exists()]
         for example in track(missing, "Scoring every patch", len(missing)):
             stored, encode = io.BytesIO(), encoder(self._in_bf16(example))

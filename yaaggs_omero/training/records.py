@@ -79,6 +79,11 @@ def _model_card(card: ModelCard) -> str:
         f"\nA slide is called cancer from a probability of {calibration.cancer_threshold:.3g}, aiming at a sensitivity "
         f"of {calibration.sensitivity:.1%}. Its plausible groups aim to hold the true one {calibration.coverage:.1%} "
         "of the time.",
+        *(
+            f"\nIn {name}, {one.same_grade} of {one.slides} got the grade of fp32 at once; {one.scored_again} were "
+            f"near enough to a boundary to be scored again. It {'may be' if one.agrees else 'is not'} used."
+            for name, one in card.precisions.items()
+        ),
         "\n## Limits\n",
         *(f"- {limit}" for limit in limits),
     ]

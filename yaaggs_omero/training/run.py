@@ -10,7 +10,7 @@ import torch
 
 from yaaggs_omero.grades import BENIGN, kappa
 from yaaggs_omero.labels.slide import LabelledSlide
-from yaaggs_omero.model.card import Calibration, GraderShape, Method, ModelCard, Training
+from yaaggs_omero.model.card import INT8_FILES, Calibration, GraderShape, Method, ModelCard, Training, id_of
 from yaaggs_omero.model.decision import Evidence, decide
 from yaaggs_omero.model.detector import new_detector
 from yaaggs_omero.model.folder import Model, Networks, load_model, save_model
@@ -23,6 +23,7 @@ from yaaggs_omero.training.cohort import Cohort, barely_seen_groups, counts_of, 
 from yaaggs_omero.training.features import FeatureStore
 from yaaggs_omero.training.recipes import Recipe
 from yaaggs_omero.training.records import records_of
+from yaaggs_omero.training.speed import try_precisions
 from yaaggs_omero.training.stage1 import train_detector
 from yaaggs_omero.training.stage2 import train_grader
 
@@ -49,7 +50,7 @@ class Options:
 def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: Options) -> ModelCard | None:
     """Under `torchrun`, only the first process writes the model and returns its card."""
     slides = with_fraction_of_train(slides, options.train_fraction, options.seed)
-    earlier = load_model(options.init, "cpu") if options.init else None
+    earlier = load_model(options.init, "cpu", "fp32") if options.init else None
     method = earlier.card.method if earlier else options.method
     recipe = _recipe(options, method, earlier, sum(slide.split == "train" for slide in slides))
     torch.manual_seed(options.seed)
@@ -81,6 +82,7 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
     calibration = calibrate(labels, evidence, options.aims, cohort.calibrates_apart)
     for caveat in calibration.caveats:
         log.warning("%s", caveat)
+    precisions, int8 = try_precisions(networks, store, cohort, calibration, recipe.patching.patch_px)
     card = ModelCard(
         id=networks.id(),
         method=method,
@@ -90,10 +92,13 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
         grader=networks.shape,
         calibration=calibration,
         barely_seen_groups=barely_seen_groups(cohort.train, earlier.card if earlier else None),
+        precisions=precisions,
+        int8_id=id_of(b"".join(int8)) if int8 else None,
         training=_training(options, recipe, cohort, earlier),
         tuning_metrics=_tuning_metrics(labels, evidence, calibration),
     )
     records = records_of(card, {1: [detector_history] if detector_history else [], 2: grader_histories})
+    records |= dict(zip(INT8_FILES, int8 or (), strict=False))
     save_model(out, card, networks, records | {SEEN_FILE: _seen(cohort, options.init).model_dump_json().encode()})
     return card
 

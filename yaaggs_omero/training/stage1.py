@@ -12,19 +12,19 @@ import torch
 from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
 
+from yaaggs_omero.cache import cache_folder, digest
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.card import Method, id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import serialised
-from yaaggs_omero.model.runtime import encoder_for, has_fast_bf16
+from yaaggs_omero.model.runtime import has_fast_bf16
 from yaaggs_omero.progress import track
 from yaaggs_omero.slides.slide import Pixels
 from yaaggs_omero.training import team
 from yaaggs_omero.training.augmentation import augmented
-from yaaggs_omero.training.cache import cache_folder, digest
 from yaaggs_omero.training.cohort import Cohort, Example
 from yaaggs_omero.training.epochs import Epochs, History
-from yaaggs_omero.training.features import FeatureStore, is_long_job
+from yaaggs_omero.training.features import FeatureStore, scoring_encoder
 from yaaggs_omero.training.instances import draw_patches, fit_head, instance_loss, possible_classes
 from yaaggs_omero.training.recipes import DetectorRecipe, Recipe
 
@@ -141,7 +141,7 @@ def _score_again(
 ) -> dict[str, float]:
     """Bring each slide's shortlist in `scores` up to date, and return its hottest patch's probability."""
     bf16 = has_fast_bf16(detector.mean.device)
-    encode = encoder_for(detector, recipe.patching.patch_px, is_long_job(examples), bf16)
+    encode = scoring_encoder(detector, examples, recipe.patching.patch_px, bf16)
     fresh, share = {}, team.share_of(range(len(examples)))
     for position in track(share, f"{title}, scoring", len(share)):
         patches = examples[position].patches

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from yaaggs_omero.cache import cache_folder, digest
 from yaaggs_omero.grades import BENIGN, GRADE_GROUPS, kappa
 from yaaggs_omero.model.card import Calibration, id_of
 from yaaggs_omero.model.clam import Clam
@@ -16,7 +17,6 @@ from yaaggs_omero.model.decision import Evidence, decide
 from yaaggs_omero.model.folder import Networks, serialised
 from yaaggs_omero.model.grader import FeatureMap
 from yaaggs_omero.progress import track
-from yaaggs_omero.training.cache import cache_folder, digest
 from yaaggs_omero.training.cohort import Cohort, Example
 from yaaggs_omero.training.epochs import Epochs, History
 from yaaggs_omero.training.features import FeatureStore

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, distributed
 
+from yaaggs_omero.cache import cache_folder
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.model.runtime import choose_device
-from yaaggs_omero.training.cache import cache_folder
 
 Item = TypeVar("Item")
 

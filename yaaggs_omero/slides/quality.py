@@ -1,0 +1,65 @@
+"""Slides that a pathologist would have put aside: another stain, a blurred scan, next to no tissue.
+
+Each fault has two limits. Past the first a slide is flagged, and past the second it gets no grade.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from yaaggs_omero.errors import NotGradableError, Reason
+from yaaggs_omero.slides.colours import optical_density
+from yaaggs_omero.slides.slide import Pixels
+from yaaggs_omero.slides.tissue import SURVEY_MPP, Tissue
+
+SCANT_MM2, LEAST_MM2 = 0.5, 0.05
+SOFT, BLURRED = 0.21, 0.19  # as after a Gaussian blur of about 2 and 3 microns
+_LITTLE_EOSIN, _NO_EOSIN = 0.3, 0.1  # shares of the tissue
+_SOME_BROWN, _MUCH_BROWN = 0.01, 0.05
+_SAMPLE_PX = 50_000
+_FAR_PX = 6
+
+
+@dataclass(frozen=True)
+class Condition:
+    is_scant: bool
+    has_odd_stain: bool
+
+
+def condition_of(tissue: Tissue) -> Condition:
+    area_mm2 = tissue.mask.sum() * (SURVEY_MPP / 1000) ** 2
+    if area_mm2 < LEAST_MM2:
+        raise NotGradableError(
+            Reason.TOO_LITTLE_TISSUE, f"There is only {area_mm2:.2f} square mm of tissue. Check the scan area."
+        )
+    pixels = tissue.thumbnail[tissue.mask]
+    density = optical_density(pixels[:: 1 + len(pixels) // _SAMPLE_PX], tissue.glass)
+    red, green, blue = density[density.max(axis=1) >= np.median(density.max(axis=1)) / 2].T
+    # Eosin absorbs green far more than red; haematoxylin absorbs both alike; an immunostain's brown absorbs blue most.
+    eosin = ((green > 1.15 * red) & (green > blue)).mean()
+    brown = ((blue > 1.1 * green) & (green > 1.1 * red) & (blue > 0.25)).mean()
+    if eosin < _NO_EOSIN and brown > _SOME_BROWN:
+        raise NotGradableError(
+            Reason.NOT_H_AND_E, "The tissue is brown and has no eosin, as in an immunostain. Only H&E can be graded."
+        )
+    return Condition(area_mm2 < SCANT_MM2, eosin < _LITTLE_EOSIN or brown > _MUCH_BROWN)
+
+
+def sharpness_of(patch: Pixels) -> float:
+    """How much neighbouring pixels differ, over how much those six apart do. Neither stain nor contrast changes it.
+
+    A picture with no fine detail at all gives one sixth.
+    """
+    green = patch[..., 1]
+    lines = np.concatenate([green[::8], green.T[::8]]).astype(np.int16)
+    near, far = (np.abs(lines[:, step:] - lines[:, :-step]).mean() for step in (1, _FAR_PX))
+    return float(near / far) if far else 1 / _FAR_PX
+
+
+def is_soft(sharpness: Sequence[float]) -> bool:
+    """Whether a quarter of these patches are out of focus. Raises if half of them are blurred past reading."""
+    quarter, half = np.quantile(sharpness, [0.25, 0.5])
+    if half < BLURRED:
+        raise NotGradableError(Reason.BLURRED, "The scan is out of focus. Scan the slide again.")
+    return bool(quarter < SOFT)
