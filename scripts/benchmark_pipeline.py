@@ -70,7 +70,8 @@ def rates(path: Path, folder: Path, precision: str, out: Path) -> None:
             lambda: graded(Scan(image, "image")),
         )
     print(
-        f"{' then '.join(passes)}: {len(patches)} patches; the network alone {network_s:.2f} s; from a file {file_s:.2f} s "
+        f"{' then '.join(passes)}: {len(patches)} patches; the network alone {network_s:.2f} s; "
+        f"from a file {file_s:.2f} s "
         f"({network_s / file_s:.0%} of that rate); from OMERO {omero_s:.2f} s ({omero_s / file_s:.2f} times)"
     )
 

@@ -85,8 +85,8 @@ def _score(slide: Slide, tissue: Tissue, model: Model, precision: Precision) -> 
 def _needs_full_precision(scoring: _Scoring, model: Model) -> bool:
     if scoring.precision == Precision.FP32:
         return False
-    margin = model.card.precisions[scoring.precision].margin
-    return is_near_a_boundary(scoring.evidence, model.card.calibration, margin)
+    found = model.card.precisions[scoring.precision]
+    return is_near_a_boundary(scoring.evidence, model.card.calibration, found.margin, found.benign_margin)
 
 
 def _result(

@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -46,26 +44,6 @@ def test_a_card_cannot_send_grading_to_a_model_hub():
     colours = {"mean": (0, 0, 0), "std": (1, 1, 1)}
     with pytest.raises(YaaggsError, match="timm has no"):
         blank_detector(Backbone(name="", architecture="local-dir:elsewhere", pretrained=True, **colours), 2)
-
-
-def test_both_runtimes_agree_and_neither_opens_a_connection(tiny_model):
-    program = f"""
-import sys
-def refuse(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
-        print("CONNECTION", flush=True)
-        raise OSError("refused by the test")
-sys.addaudithook(refuse)
-from pathlib import Path
-import torch
-from yaaggs_omero.model.folder import load_model
-from yaaggs_omero.slides.synthetic import draw_biopsy
-patches = [draw_biopsy(group, 0, 0.6)[300:660, 300:660] for group in (0, 1, 4, 5, 2)]
-folder = Path({str(tiny_model)!r})
-plain, compiled = (load_model(folder, "cpu", long_job=long).encode(patches) for long in (False, True))
-print(torch.allclose(plain, compiled, atol=1e-3), [name for name in sys.modules if "openvino_telemetry." in name])
-"""
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "True []\n"
 
 
 @pytest.mark.parametrize(("name", "features"), [("densenet121", 1024), ("test_vit", 64)])

@@ -25,7 +25,15 @@ from yaaggs_omero.slides.synthetic import draw_biopsy
 from yaaggs_omero.training import speed
 from yaaggs_omero.training.run import Options, train
 
-GOOD = {"slides": 100, "same_grade": 99, "cancers_lost": 0, "margin": 0.3, "scored_again": 5, "agrees": True}
+GOOD = {
+    "slides": 100,
+    "same_grade": 99,
+    "cancers_lost": 0,
+    "margin": 0.3,
+    "benign_margin": 1e-9,
+    "scored_again": 5,
+    "agrees": True,
+}
 
 
 def six(limit):
@@ -36,8 +44,13 @@ def six(limit):
 def test_an_error_within_the_margin_changes_no_grade_unnoticed(logits, error):
     calibration = Calibration(cancer_threshold=0.3)
     exact, fast = Evidence(logits, 0.01), Evidence(logits + error, 0.01)
-    if not is_near_a_boundary(fast, calibration, margin=0.5):
+    if not is_near_a_boundary(fast, calibration, margin=0.5, benign_margin=0.5):
         assert decide(fast, calibration).grade_group == decide(exact, calibration).grade_group
+
+
+def test_a_benign_call_needs_a_wider_margin_than_a_cancer():
+    benign, cancer = (Evidence(np.log([odds, 1, 1e-9, 1e-9, 1e-9, 1e-9]), 0.01) for odds in (2, 0.5))
+    assert [is_near_a_boundary(one, Calibration(), 0.1, 1.0) for one in (benign, cancer)] == [True, False]
 
 
 def test_a_precision_that_changes_grades_does_not_agree():

@@ -18,6 +18,8 @@ CORE = draw_biopsy(2, seed=0, length_mm=1.5)
 
 
 class Watched:
+    readers = 2
+
     def __init__(self, slide):
         self.frame, self.levels, self._slide, self.reads = slide.frame, slide.levels, slide, []
 

@@ -58,13 +58,12 @@ def test_ordinary_h_and_e_is_graded_without_a_flag(verdict, tissue, haematoxylin
     assert verdict(restained(tissue, haematoxylin * HAEMATOXYLIN, eosin * EOSIN + (0, 0, yellowing))) == set()
 
 
-@pytest.mark.parametrize("brown", [1, 0.5])
+@pytest.mark.parametrize("brown", [2, 1, 0.5])
 def test_an_immunostain_gets_no_grade(verdict, tissue, brown):
-    assert verdict(restained(tissue, HAEMATOXYLIN, brown * BROWN)) in ("not_h_and_e", {"unusual_stain"})
+    assert verdict(restained(tissue, HAEMATOXYLIN, brown * BROWN)) == "not_h_and_e"
 
 
-def test_a_strong_immunostain_is_refused_and_a_bare_counterstain_flagged(verdict, tissue):
-    assert verdict(restained(tissue, 0.5 * HAEMATOXYLIN, 2 * BROWN)) == "not_h_and_e"
+def test_a_bare_counterstain_is_flagged(verdict, tissue):
     assert verdict(restained(tissue, 0.7 * HAEMATOXYLIN, 0.2 * HAEMATOXYLIN)) == {"unusual_stain"}
 
 

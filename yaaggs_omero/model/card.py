@@ -86,8 +86,10 @@ class Agreement(_Value):
     same_grade: int
     cancers_lost: int
     margin: float = Field(gt=0, description="A slide this near a decision boundary, in log odds, is scored again")
+    benign_margin: float = Field(gt=0, description="The same, and wider, for a slide that would be called benign")
     scored_again: int
     agrees: bool
+    offsets: tuple[float, ...] = Field(default=(), description="Added to the features, to undo their mean error")
 
 
 class SplitCounts(_Value):

@@ -60,10 +60,10 @@ def boundaries(evidence: Evidence, calibration: Calibration) -> NDArray[np.float
     return np.concatenate([[cancer, hot if cancer < 0 else np.nan], np.where(matters, between, np.nan).ravel()])
 
 
-def is_near_a_boundary(evidence: Evidence, calibration: Calibration, margin: float) -> bool:
+def is_near_a_boundary(evidence: Evidence, calibration: Calibration, margin: float, benign_margin: float) -> bool:
     """Whether a small error could change the grade, or hide a hot patch on a benign slide. So is no number at all."""
-    distances = np.abs(boundaries(evidence, calibration))
-    return bool(np.isnan(distances[0]) or (distances < margin).any())
+    distances = boundaries(evidence, calibration)
+    return bool(np.isnan(distances[0]) or -benign_margin < distances[0] < 0 or (abs(distances) < margin).any())
 
 
 def _stages_disagree(is_cancer: bool, hottest_tile: float | None, calibration: Calibration) -> bool:

@@ -26,7 +26,7 @@ from yaaggs_omero.model.decision import Evidence
 from yaaggs_omero.model.detector import Detector, blank_detector
 from yaaggs_omero.model.familiarity import Familiarity
 from yaaggs_omero.model.grader import FeatureMap, Grader
-from yaaggs_omero.model.runtime import Encoder, choose_device, encoder_for, fast_precisions
+from yaaggs_omero.model.runtime import Encoder, choose_device, corrected, encoder_for, fast_precisions
 from yaaggs_omero.storage import write_whole
 
 _COSTS = {Precision.INT8: 0.3, Precision.BF16: 0.5, Precision.FP16: 0.4}  # about, as shares of the time in fp32
@@ -92,7 +92,8 @@ def load_model(folder: str | Path, device: str = "auto", precision: str = "auto"
     def encoder(wanted: Precision) -> Encoder:
         graph = int8 if wanted == Precision.INT8 else None
         key = f"{card.int8_id if graph else card.id} {card.backbone} {card.patching.patch_px}"
-        return encoder_for(detector, card.patching.patch_px, wanted, graph, key)
+        encode = encoder_for(detector, card.patching.patch_px, wanted, graph, key)
+        return corrected(encode, card.precisions[wanted].offsets) if wanted != Precision.FP32 else encode
 
     return Model(card, networks, first, encoder)
 

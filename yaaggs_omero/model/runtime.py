@@ -1,6 +1,6 @@
 """Running the detector over many patches, in what this machine does fastest."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
@@ -58,6 +58,12 @@ def encoder_for(
 
     graph = partial(vino.read_graph, *int8) if int8 else partial(vino.graph_of, detector, patch_px)
     return vino.encoder(graph, precision == Precision.BF16, min(torch.get_num_threads(), usable_cores()), key)
+
+
+def corrected(encode: Encoder, offsets: Sequence[float]) -> Encoder:
+    """About half of a low precision's error is the same for every patch."""
+    shift = torch.tensor(offsets or [0.0])
+    return lambda patches: encode(patches) + shift
 
 
 def torch_encoder(detector: Detector, precision: Precision = Precision.FP32) -> Encoder:

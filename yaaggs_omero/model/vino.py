@@ -37,6 +37,7 @@ def graph_of(detector: Detector, patch_px: int) -> Graph:
 
 def quantised(graph: Graph, patches: Sequence[Pixels]) -> tuple[bytes, bytes]:
     """The graph in int8, with ranges that fit these patches, as the two files of OpenVINO's own format."""
+    logging.getLogger("torch.utils.cpp_extension").disabled = True  # NNCF makes it warn of a missing CUDA
     import nncf
 
     nncf.set_log_level(logging.ERROR)

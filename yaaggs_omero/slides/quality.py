@@ -15,8 +15,10 @@ from yaaggs_omero.slides.tissue import SURVEY_MPP, Tissue
 
 SCANT_MM2, LEAST_MM2 = 0.5, 0.05
 SOFT, BLURRED = 0.21, 0.19  # as after a Gaussian blur of about 2 and 3 microns
-_LITTLE_EOSIN, _NO_EOSIN = 0.3, 0.1  # shares of the tissue
-_SOME_BROWN, _MUCH_BROWN = 0.01, 0.05
+# Optical densities of haematoxylin, eosin and an immunostain's brown (DAB), after Ruifrok and Johnston.
+_DYES = np.array([(0.65, 0.70, 0.29), (0.07, 0.99, 0.11), (0.27, 0.57, 0.78)])
+_LITTLE_EOSIN, _NO_EOSIN = 0.1, 0.04  # shares of a pixel's dyes
+_SOME_BROWN, _MUCH_BROWN = 0.3, 0.7  # real H&E unmixes to some brown too, so that alone refuses nothing
 _SAMPLE_PX = 50_000
 _FAR_PX = 6
 
@@ -35,10 +37,9 @@ def condition_of(tissue: Tissue) -> Condition:
         )
     pixels = tissue.thumbnail[tissue.mask]
     density = optical_density(pixels[:: 1 + len(pixels) // _SAMPLE_PX], tissue.glass)
-    red, green, blue = density[density.max(axis=1) >= np.median(density.max(axis=1)) / 2].T
-    # Eosin absorbs green far more than red; haematoxylin absorbs both alike; an immunostain's brown absorbs blue most.
-    eosin = ((green > 1.15 * red) & (green > blue)).mean()
-    brown = ((blue > 1.1 * green) & (green > 1.1 * red) & (blue > 0.25)).mean()
+    amounts = density[density.max(axis=1) >= np.median(density.max(axis=1)) / 2] @ np.linalg.inv(_DYES)
+    shares = amounts / np.maximum(np.abs(amounts).sum(axis=1, keepdims=True), 1e-6)
+    eosin, brown = np.quantile(shares[:, 1], 0.9), np.quantile(shares[:, 2], 0.99)  # where there is most of each
     if eosin < _NO_EOSIN and brown > _SOME_BROWN:
         raise NotGradableError(
             Reason.NOT_H_AND_E, "The tissue is brown and has no eosin, as in an immunostain. Only H&E can be graded."
