@@ -1,11 +1,14 @@
 import re
+import tomllib
 from datetime import date
 from pathlib import Path
 
 import pytest
 
-from yaaggs_omero.cli.config import Config, GradingSettings, WatchSettings, load_config
+from tests.cli.running import run
+from yaaggs_omero.cli.config import Config, GradingSettings, MonitoringSettings, WatchSettings, load_config
 from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.labels.scope import ScopeRules
 from yaaggs_omero.labels.settings import LabelSettings
 from yaaggs_omero.omero.settings import OmeroSettings
 from yaaggs_omero.qupath.settings import QuPathSettings
@@ -32,17 +35,23 @@ def test_the_example_loads_as_it_is_and_with_every_key_switched_on(load):
     config = load(re.sub(r"^# (?=\w+ = |\[\[)", "", EXAMPLE.read_text(), flags=re.MULTILINE))
     assert config.since == date(2026, 1, 1)
     assert config.qupath[0].path_map == {"S:\\scans": "/data/scans"}
-    assert (config.poll_s, config.watch.settle_s) == (Config().poll_s, WatchSettings().settle_s)
-    assert config.grading == GradingSettings(mpp=0.5)
 
 
-def test_the_example_and_the_manual_show_every_key():
-    tables = {"grading": GradingSettings, "watch": WatchSettings, "omero": OmeroSettings, "qupath": QuPathSettings}
-    tables |= {"labels": LabelSettings}
-    keys = {f"{table}.{key}" for table, kind in tables.items() for key in kind.model_fields} - {"omero.password"}
-    for key in keys | (Config.model_fields.keys() - tables.keys()):
-        assert f"`{key}`" in (ROOT / "docs" / "daemon.md").read_text()
-        assert f"{key.rpartition('.')[2]} = " in EXAMPLE.read_text()
+def test_the_example_shows_every_key_and_the_true_defaults():
+    shown = tomllib.loads(re.sub(r"^# (?=\w+ = |\[\[)", "", run("example-config").stdout, flags=re.MULTILINE))
+    tables = {"grading": GradingSettings, "watch": WatchSettings, "omero": OmeroSettings, "labels": LabelSettings}
+    tables |= {"scope": ScopeRules, "monitoring": MonitoringSettings}
+    parts = [(shown, Config), (shown["qupath"][0], QuPathSettings), *((shown[name], tables[name]) for name in tables)]
+    for keys, kind in parts:
+        assert keys.keys() == kind.model_fields.keys() - {"password"}
+        defaults = {
+            key: field.default for key, field in kind.model_fields.items() if isinstance(field.default, int | str)
+        }
+        assert defaults.items() <= keys.items()
+
+
+def test_the_trial_labs_file_loads():
+    assert load_config(ROOT / "deploy" / "trial" / "yaaggs-omero.toml").watches_omero
 
 
 def test_relative_paths_start_from_the_files_folder(load, tmp_path):

@@ -1,5 +1,6 @@
 from contextlib import closing
 from datetime import timedelta
+from types import SimpleNamespace
 
 import numpy as np
 import omero.all
@@ -8,6 +9,7 @@ import pytest
 
 from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
 from yaaggs_omero.omero.pixels import open_image, require_annotatable
+from yaaggs_omero.omero.session import Server
 from yaaggs_omero.slides.references import OmeroImage
 from yaaggs_omero.slides.slide import Box, Level
 
@@ -144,3 +146,11 @@ def test_an_image_that_we_may_not_annotate_can_still_be_read(standin, server, pi
     assert caught.value.reason == Reason.NO_PERMISSION
     with opened(server, image) as slide:
         assert np.array_equal(slide.read(0, CORNER), pixels[:3, :4])
+
+
+def test_reading_is_held_to_the_set_rate(standin, monkeypatch):
+    pauses, image = [], standin.add_image(np.zeros((1000, 1000, 3), np.uint8), mpp=1)
+    monkeypatch.setattr("yaaggs_omero.omero.pixels.time", SimpleNamespace(monotonic=lambda: 0, sleep=pauses.append))
+    with Server(standin.settings(readers=1, read_mb_per_s=1)) as server:
+        open_image(server, OmeroImage("127.0.0.1", image)).read(0, Box(0, 0, 1000, 1000))
+    assert pauses == [3]

@@ -47,6 +47,31 @@ def test_a_bare_host_name_means_tls_and_never_falls_back(standin, tmp_path):
     assert not standin.calls
 
 
+@pytest.mark.parametrize(
+    ("name", "trusted", "admitted"),
+    [
+        ("127.0.0.1", "its own", True),
+        ("10.0.0.9", "its own", False),
+        ("127.0.0.1", "another", False),
+        ("127.0.0.1", None, False),
+    ],
+)
+def test_a_certificate_is_verified_before_the_password_is_sent(tmp_path, name, trusted, admitted):
+    openssl = shutil.which("openssl", path=f"{sys.prefix}/bin") or "openssl"
+    for file in (tmp_path / "its own", tmp_path / "another"):
+        subject = ["-subj", f"/CN={file.name}", "-addext", f"subjectAltName=IP:{name}"]
+        request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, "-keyout", file, "-out", file]
+        subprocess.run([openssl, *request], check=True, capture_output=True)
+    with StandIn(certificate=tmp_path / "its own") as standin:
+        server = Server(standin.settings(verify_certificate=True, ca_file=trusted and tmp_path / trusted))
+        if admitted:
+            with server:
+                ask(server)
+        else:
+            assert "no certificate that we trust" in str(failure_of(server))
+        assert standin.calls["createSession"] == admitted
+
+
 def test_a_wrong_password_is_not_a_passing_fault(site):
     error = failure_of(Server(site.server.settings.model_validate(dict(site.server.settings) | {"password": "wr0ng"})))
     assert not isinstance(error, UnavailableError)

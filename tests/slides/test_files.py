@@ -1,3 +1,7 @@
+import struct
+import subprocess
+import sys
+import zlib
 from contextlib import closing
 
 import numpy as np
@@ -145,3 +149,42 @@ def test_real_files_give_patches(name, shared):
 
 def test_fluorescence_is_refused(shared):
     assert refusal(shared / "slides/test3-TRITC-2-560.ndpi").reason == Reason.NOT_BRIGHTFIELD
+
+
+CAPPED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+from pathlib import Path
+from yaaggs_omero.errors import NotGradableError
+from yaaggs_omero.slides.files import open_file
+from yaaggs_omero.slides.tissue import find_tissue
+for name in sys.argv[1:]:
+    try:
+        find_tissue(open_file(Path(name), mpp=0.25))
+    except NotGradableError as error:
+        print(error.reason)
+"""
+
+
+def test_files_that_claim_absurd_dimensions_are_refused_within_4_gb(tmp_path):
+    files = []
+    for side in (200_000, 2**31 - 1):
+        for name, options in {
+            "tiled.tif": {},
+            "strip.tif": {"tile": None},
+            "a.svs": {"description": "Aperio |MPP = 0.25"},
+        }.items():
+            files.append(write_tiff(tmp_path / f"{side}-{name}", NOISE, compression="jpeg", **options))
+            with tifffile.TiffFile(files[-1], mode="r+") as tiff:
+                for tag in ("ImageWidth", "ImageLength"):
+                    tiff.pages.first.tags[tag].overwrite(side, dtype=4)
+        files.append(tmp_path / f"{side}.png")
+        header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
+        chunks = (
+            struct.pack(">I", len(one) - 4) + one + struct.pack(">I", zlib.crc32(one)) for one in (header, b"IDAT")
+        )
+        files[-1].write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunks))
+    ran = subprocess.run([sys.executable, "-c", CAPPED, *files], capture_output=True, text=True, timeout=300)
+    reasons = ran.stdout.split()
+    assert len(reasons) == len(files), ran.stderr
+    assert set(reasons) <= {"too_large", "unreadable"}

@@ -14,6 +14,7 @@ from yaaggs_omero import __version__
 from yaaggs_omero.cli.check import check
 from yaaggs_omero.cli.demo import demo
 from yaaggs_omero.cli.evaluate import evaluate
+from yaaggs_omero.cli.example import example_config
 from yaaggs_omero.cli.grade import grade
 from yaaggs_omero.cli.harvest import harvest
 from yaaggs_omero.cli.operate import retract, retry, status
@@ -63,5 +64,5 @@ def main() -> None:
     """
 
 
-for command in (demo, grade, serve, check, status, retry, retract, harvest, train, evaluate, qupath):
+for command in (demo, grade, serve, example_config, check, status, retry, retract, harvest, train, evaluate, qupath):
     main.add_command(command)

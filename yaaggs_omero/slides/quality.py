@@ -14,13 +14,12 @@ from yaaggs_omero.slides.slide import Pixels
 from yaaggs_omero.slides.tissue import SURVEY_MPP, Tissue
 
 SCANT_MM2, LEAST_MM2 = 0.5, 0.05
-SOFT, BLURRED = 0.21, 0.19  # as after a Gaussian blur of about 2 and 3 microns
+SOFT, BLURRED = 0.125, 0.1  # as after a Gaussian blur of about 2 and 3 microns
 # Optical densities of haematoxylin, eosin and an immunostain's brown (DAB), after Ruifrok and Johnston.
 _DYES = np.array([(0.65, 0.70, 0.29), (0.07, 0.99, 0.11), (0.27, 0.57, 0.78)])
 _LITTLE_EOSIN, _NO_EOSIN = 0.1, 0.04  # shares of a pixel's dyes
 _SOME_BROWN, _MUCH_BROWN = 0.3, 0.7  # real H&E unmixes to some brown too, so that alone refuses nothing
 _SAMPLE_PX = 50_000
-_FAR_PX = 6
 
 
 @dataclass(frozen=True)
@@ -48,14 +47,15 @@ def condition_of(tissue: Tissue) -> Condition:
 
 
 def sharpness_of(patch: Pixels) -> float:
-    """How much neighbouring pixels differ, over how much those six apart do. Neither stain nor contrast changes it.
+    """How much of the difference between pixels six apart is already there at two. Stain and contrast cancel out.
 
-    A picture with no fine detail at all gives one sixth.
+    The difference between neighbours is taken from both, which removes noise. A sharp edge then gives 0.2, and a picture
+    with no fine detail 0.09. A flat colour or mere noise says nothing of focus, and counts as sharp.
     """
     green = patch[..., 1]
-    lines = np.concatenate([green[::8], green.T[::8]]).astype(np.int16)
-    near, far = (np.abs(lines[:, step:] - lines[:, :-step]).mean() for step in (1, _FAR_PX))
-    return float(near / far) if far else 1 / _FAR_PX
+    lines = np.concatenate([green[::8], green.T[::8]]).astype(np.float32)
+    noise, near, far = (np.square(lines[:, step:] - lines[:, :-step]).mean() for step in (1, 2, 6))
+    return float((near - noise) / (far - noise)) if far > 1.5 * noise else 1.0
 
 
 def is_soft(sharpness: Sequence[float]) -> bool:

@@ -1,0 +1,32 @@
+# Prometheus rules. They expect the daemon to be scraped as the job yaaggs-omero.
+groups:
+  - name: yaaggs-omero
+    rules:
+      - alert: YaaggsDown
+        expr: up{job="yaaggs-omero"} == 0 or yaaggs_healthy == 0
+        for: 15m
+        annotations:
+          summary: The daemon is down or cannot work. Run `yaaggs-omero status`, and then `check`.
+      - alert: YaaggsResultsNotPublished
+        expr: yaaggs_unpublished_results > 0 or yaaggs_refused_results > 0
+        for: 2h
+        annotations:
+          summary: Results have not reached OMERO or a QuPath project.
+      - alert: YaaggsQueueStuck
+        expr: yaaggs_oldest_waiting_seconds > 86400 and on (instance) (sum by (instance) (delta(yaaggs_graded_slides[6h])) <= 0)
+        annotations:
+          summary: Slides have waited for a day, and none was graded in six hours.
+      - alert: YaaggsManySetAside
+        expr: sum by (instance) (yaaggs_not_graded_slides) - (sum by (instance) (yaaggs_not_graded_slides offset 1d) or sum by (instance) (up{job="yaaggs-omero"} offset 1d) * 0) > 20
+        annotations:
+          summary: Over 20 slides got no grade in a day.
+      - alert: YaaggsMoreFlagged
+        expr: yaaggs_recent_flagged_ratio - avg_over_time(yaaggs_recent_flagged_ratio[14d] offset 1d) > 0.15 and yaaggs_recent_slides >= 200
+        for: 1h
+        annotations:
+          summary: Far more slides are flagged than usual. Has the stain or the scanner changed?
+      - alert: YaaggsGradeMixShifted
+        expr: abs(yaaggs_recent_grade_ratio - avg_over_time(yaaggs_recent_grade_ratio[14d] offset 1d)) > 0.15 and on (instance) yaaggs_recent_slides >= 200
+        for: 1h
+        annotations:
+          summary: The share of grade group {{ $labels.grade_group }} has shifted. Has the stain or the scanner changed?
