@@ -24,8 +24,8 @@ def commands(command: click.Command = main, name: str = "yaaggs-omero") -> Itera
 
 def commands_page() -> str:
     parts = [
-        "# Commands\n\nEach command's `--help`, as written here by `scripts/write_reference.py`. The exit status is 0 when "
-        "all is done,\n1 when a slide or a step failed, and 2 for wrong usage."
+        "# Commands\n\nEach command's `--help`, as written here by `scripts/write_reference.py`. "
+        "The exit status is 0 when all is done,\n1 when a slide or a step failed, and 2 for wrong usage."
     ]
     for name, command in commands():
         text = command.get_help(click.Context(command, info_name=name, terminal_width=110))

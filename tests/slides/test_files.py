@@ -168,7 +168,7 @@ for name in sys.argv[1:]:
 
 def test_files_that_claim_absurd_dimensions_are_refused_within_4_gb(tmp_path):
     files = []
-    for side in (200_000, 2**31 - 1):
+    for side in (50_000, 200_000, 2**31 - 1):
         for name, options in {
             "tiled.tif": {},
             "strip.tif": {"tile": None},

@@ -1,9 +1,11 @@
 """Scanner vendors' formats, through OpenSlide."""
 
+import math
 from contextlib import ExitStack
 from pathlib import Path
 
 import openslide
+import tifffile
 
 from yaaggs_omero.slides.decoding import decoding, on_background
 from yaaggs_omero.slides.slide import Box, Level, Pixels, checked_frame, file_readers
@@ -21,6 +23,8 @@ class OpenSlideReader:
             self._file = unless_opened.enter_context(openslide.OpenSlide(path))
             self._file.set_cache(openslide.OpenSlideCache(_TILE_CACHE_BYTES))
             properties = self._file.properties
+            if properties.get("openslide.vendor") == "aperio":
+                _require_every_tile(path)
             sizes = [properties.get(f"openslide.mpp-{axis}") for axis in "xy"]
             bounds = [properties.get(f"openslide.bounds-{side}") for side in ("x", "y", "width", "height")]
             self.frame = checked_frame(
@@ -50,3 +54,10 @@ class OpenSlideReader:
 
     def close(self) -> None:
         self._file.close()
+
+
+def _require_every_tile(path: Path) -> None:
+    """OpenSlide shows tiles that the file does not even list as glass."""
+    with tifffile.TiffFile(path) as tiff:
+        if len(tiff.pages.first.dataoffsets) < math.prod(tiff.pages.first.chunked):
+            raise ValueError("tiles are missing")

@@ -49,8 +49,8 @@ def condition_of(tissue: Tissue) -> Condition:
 def sharpness_of(patch: Pixels) -> float:
     """How much of the difference between pixels six apart is already there at two. Stain and contrast cancel out.
 
-    The difference between neighbours is taken from both, which removes noise. A sharp edge then gives 0.2, and a picture
-    with no fine detail 0.09. A flat colour or mere noise says nothing of focus, and counts as sharp.
+    Taking the difference between neighbours from both removes noise. A sharp edge then gives 0.2, and a picture with no
+    fine detail 0.09. A flat colour or mere noise says nothing of focus, and counts as sharp.
     """
     green = patch[..., 1]
     lines = np.concatenate([green[::8], green.T[::8]]).astype(np.float32)

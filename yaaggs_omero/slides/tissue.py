@@ -13,6 +13,7 @@ from yaaggs_omero.slides.sampling import Colour, Sampler
 from yaaggs_omero.slides.slide import Box, Pixels, Slide
 
 SURVEY_MPP = 8.0
+LARGEST_SURVEY_PX = 4 * 10**9  # all of a level is read; a whole biopsy at 40x has one billion
 SMALLEST_FRAGMENT_UM2 = 5000  # about one small gland; less is dust
 _WIDEST_CRACK_UM = 48  # tissue on both sides of a narrower gap is one piece
 _BAND_ROWS = 512
@@ -57,6 +58,11 @@ def _thumbnail(slide: Slide) -> Pixels:
     width = max(1, round(frame.width_px * frame.mpp_x / SURVEY_MPP))
     height = max(1, round(frame.height_px * frame.mpp_y / SURVEY_MPP))
     sampler = Sampler.for_resolution(slide, SURVEY_MPP)
+    if sampler.size[0] * sampler.size[1] > LARGEST_SURVEY_PX:
+        raise NotGradableError(
+            Reason.TOO_LARGE,
+            f"The scan has no pyramid level under {LARGEST_SURVEY_PX // 10**9} billion pixels. Save it with a pyramid.",
+        )
     return sampler.resample(Box(0, 0, *sampler.size), width, height, Image.Resampling.BOX)
 
 
