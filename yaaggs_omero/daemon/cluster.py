@@ -66,7 +66,7 @@ class DaskWorkers:
     def _connected(self) -> Client:
         if self._client is None or self._client.status != "running":
             self.close()
-            self._client = Client(self._scheduler, timeout=CONNECTING_S, set_as_default=False)
+            self._client = Client(self._scheduler, timeout=CONNECTING_S)
         return self._client
 
 
