@@ -1,5 +1,4 @@
 import java.nio.file.Files
-import qupath.lib.io.GsonTools
 
 /** QuPath opens a damaged data file as an empty image, and saving that would destroy what is left of it. */
 class YaaggsStorage {
@@ -9,7 +8,7 @@ class YaaggsStorage {
     /** Throws, so that QuPath's command line does not save. "Run for project" saves all the same, hence the copy. */
     static void requireWhole(entry, imageData) {
         def file = entry.getEntryPath().resolve('data.qpdata')
-        if (!Files.exists(file) || (hasItsEnd(file.toFile()) && !lostObjects(entry, imageData)))
+        if (!Files.exists(file) || (hasItsEnd(file.toFile()) && (cameFrom(file, imageData) || cameFrom(file, entry.readImageData()))))
             return
         def copy = file.resolveSibling("data.qpdata.damaged-${Files.getLastModifiedTime(file).toMillis()}")
         if (!Files.exists(copy))
@@ -52,11 +51,9 @@ class YaaggsStorage {
         }
     }
 
-    private static boolean lostObjects(entry, imageData) {
-        def summary = entry.getEntryPath().resolve('summary.json').toFile()
-        if (imageData.isChanged() || !summary.exists())
-            return false
-        def saved = GsonTools.getInstance().fromJson(summary.getText('UTF-8'), Map)?.hierarchy?.nObjects ?: 0
-        return saved > 1 && imageData.getHierarchy().isEmpty()
+    /** QuPath only logs a failure to read, and goes on with no objects or those of a backup. */
+    private static boolean cameFrom(file, imageData) {
+        def source = imageData.getLastSavedPath()
+        return source != null && new File(source).getName() == file.getFileName().toString()
     }
 }
