@@ -28,7 +28,7 @@ def commands_page() -> str:
         "The exit status is 0 when all is done,\n1 when a slide or a step failed, and 2 for wrong usage."
     ]
     for name, command in commands():
-        text = command.get_help(click.Context(command, info_name=name, terminal_width=110))
+        text = command.get_help(click.Context(command, info_name=name, terminal_width=110, **main.context_settings))
         parts.append(f"## {name.removeprefix('yaaggs-omero ')}\n\n```text\n{text}\n```")
     return "\n\n".join(parts) + "\n"
 

@@ -114,9 +114,9 @@ def test_rounding_never_claims_certainty(probability, words):
 
 
 def test_review_reasons_are_put_in_words_even_if_unknown():
-    (tissue,) = features_of(graded_result(needs_review=["uncertain_grade", "out_of_focus"]), "tissue")
+    (tissue,) = features_of(graded_result(needs_review=["uncertain_grade", "folded_tissue"]), "tissue")
     description = tissue["properties"]["metadata"]["ANNOTATION_DESCRIPTION"]
-    assert "Needs review: the grade is uncertain; out of focus." in description
+    assert "Needs review: the grade is uncertain; folded tissue." in description
 
 
 def test_a_slide_that_is_not_graded_has_its_reason_and_no_objects():
