@@ -61,7 +61,8 @@ class Ordeal:
                 assert daemon.poll() is None, daemon.stderr.read()
             finally:
                 daemon.kill()
-                assert b"Traceback" not in daemon.communicate()[1]
+                log = daemon.communicate()[1].decode()
+                assert "Traceback" not in log, log
             self.faults["kill"] += 1
             if life % 10 == 3:
                 for file in (self.folder / "out").glob("ledger.sqlite*"):
