@@ -25,6 +25,7 @@ class Listener:
         self.idle_limit_s = idle_limit_s
         self.sessions = {}  # by connection, as Glacier2 keeps them
         options = ["--Ice.ThreadPool.Server.SizeMax=16", "--Ice.MessageSizeMax=250000", "--Ice.ACM.Server.Timeout=0"]
+        options += ["--Ice.Warn.Dispatch=0"]  # the failures that tests ask for are no news
         if certificate is not None:
             options += ["--Ice.Plugin.IceSSL=IceSSL:createIceSSL", "--IceSSL.VerifyPeer=0"]
             options += [f"--IceSSL.CertFile={certificate}", f"--IceSSL.KeyFile={certificate}"]
