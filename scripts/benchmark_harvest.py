@@ -19,7 +19,8 @@ def make_archive(folder: Path, rows: int) -> None:
     with (folder / "labels.csv").open("w") as table:
         table.write("Slide;Patient;Hospital;Gleason\n")
         for row in range(rows):
-            (folder / "scans" / f"B{row:07}.svs").touch()
+            (batch := folder / "scans" / str(row // 1000)).mkdir(exist_ok=True)
+            (batch / f"B{row:07}.svs").touch()
             table.write(f"B{row:07};P{row // 10:06};Site {row // 10 % 3};{rng.choice(LABELS)}\n")
 
 

@@ -1,5 +1,6 @@
 """`harvest`: collect slide labels into a manifest."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -27,6 +28,7 @@ def harvest(sources: Sources, out: Path, seed: int) -> None:
     from yaaggs_omero.labels import summary
     from yaaggs_omero.labels.manifest import left_out_file
 
+    gc.set_threshold(100_000)  # rows hold no cycles, and searching them for any took a third of the time
     with harvester_for(sources, **given(seed=seed)) as harvester:
         rows, new = harvester.write(out)
     click.echo("\n".join(summary.count_lines(rows)))

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from yaaggs_omero.errors import YaaggsError
@@ -55,11 +56,7 @@ class SlideFinder:
     def __init__(self, folder: Path, search: bool, others: Names, omero_server: str | None) -> None:
         self._folder, self._others, self._omero_server = folder.resolve(), others, omero_server
         self._listings: dict[str, tuple[Path, Names]] = {}
-        self._anywhere, self._by_path = Names(), Names()
-        for file in find_slides(folder) if search else ():
-            scan = Scan(file, file.name)
-            self._anywhere.add(file.name, scan)
-            self._by_path.add(str(file).removeprefix(f"{self._folder}/"), scan)
+        self._search = search
 
     def find(self, written: str, place: str) -> tuple[Scan, bool]:
         """The scan, and whether it is a file that is there."""
@@ -84,6 +81,21 @@ class SlideFinder:
         if scan is not None:
             return scan, True
         return self._others.find(written, place) or Scan(folder / name, name), False
+
+    @cached_property
+    def _scans(self) -> list[Scan]:
+        return [Scan(file, file.name) for file in find_slides(self._folder)] if self._search else []
+
+    @cached_property
+    def _anywhere(self) -> Names:
+        return Names(self._scans)
+
+    @cached_property
+    def _by_path(self) -> Names:
+        names = Names()
+        for scan in self._scans:
+            names.add(str(scan.reference).removeprefix(f"{self._folder}/"), scan)
+        return names
 
     def _listing(self, parent: str) -> tuple[Path, Names]:
         """Each folder is listed once, which on a share is far quicker than asking for each file."""

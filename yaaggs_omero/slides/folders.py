@@ -50,8 +50,8 @@ def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
     files, subfolders = _visible(folder)
     claimed = _not_slides(folder, files)
     for file in files:
-        if file.suffix.lower() in SLIDE_SUFFIXES and file not in claimed:
-            if file.suffix.lower() == ".dcm":
+        if (suffix := file.suffix.lower()) in SLIDE_SUFFIXES and file not in claimed:
+            if suffix == ".dcm":
                 claimed.update(_series(file, files))
             yield file
     for subfolder in subfolders:
@@ -66,8 +66,8 @@ def _visible(folder: Path) -> tuple[list[Path], list[Path]]:
     """The files and the subfolders. Pipes and broken links are neither."""
     files, subfolders = [], []
     with os.scandir(folder) as entries:
-        for entry in entries:
-            path = Path(entry.path)
+        for entry in sorted(entries, key=lambda entry: entry.name):
+            path = folder / entry.name
             if entry.name.startswith(_HIDDEN):
                 continue
             if entry.name.encode(errors="replace").decode() != entry.name:
@@ -76,7 +76,7 @@ def _visible(folder: Path) -> tuple[list[Path], list[Path]]:
                 files.append(path)
             elif os.path.isdir(entry):  # noqa: PTH112
                 subfolders.append(path)
-    return sorted(files), sorted(subfolders)
+    return files, subfolders
 
 
 @functools.cache
