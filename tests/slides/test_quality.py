@@ -51,8 +51,8 @@ def blurred(pixels, microns):
 
 @pytest.mark.parametrize(
     ("haematoxylin", "eosin", "yellowing"),
-    [(1, 1, 0), (0.4, 0.4, 0), (1.8, 1.8, 0), (0.4, 1, 0.1), (1.2, 0.6, 0)],
-    ids=["as it is", "pale", "dark", "old", "blue"],
+    [(1, 1, 0), (0.4, 0.4, 0), (1.8, 1.8, 0), (0.4, 1, 0.1), (1.2, 0.6, 0), (0.2, 1, 0.6)],
+    ids=["as it is", "pale", "dark", "old", "blue", "warm"],
 )
 def test_ordinary_h_and_e_is_graded_without_a_flag(verdict, tissue, haematoxylin, eosin, yellowing):
     assert verdict(restained(tissue, haematoxylin * HAEMATOXYLIN, eosin * EOSIN + (0, 0, yellowing))) == set()
@@ -65,6 +65,15 @@ def test_an_immunostain_gets_no_grade(verdict, tissue, brown):
 
 def test_a_bare_counterstain_is_flagged(verdict, tissue):
     assert verdict(restained(tissue, 0.7 * HAEMATOXYLIN, 0.2 * HAEMATOXYLIN)) == {"unusual_stain"}
+
+
+def test_strong_brown_beside_eosin_is_flagged(verdict, tissue):
+    assert verdict(np.hstack([tissue, restained(tissue, HAEMATOXYLIN, 2 * BROWN)])) == {"unusual_stain"}
+
+
+def test_a_real_biopsy_has_no_fault(tiny_model, real_biopsy):
+    with closing(open_file(real_biopsy)) as slide:
+        assert not FAULTS & set(grade(slide, Scan(real_biopsy, ""), load_model(tiny_model)).result.needs_review)
 
 
 def test_a_blurred_scan_is_refused_and_a_partly_blurred_one_flagged(verdict, tissue):

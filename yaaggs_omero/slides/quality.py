@@ -18,7 +18,8 @@ SOFT, BLURRED = 0.125, 0.1  # as after a Gaussian blur of about 2 and 3 microns
 # Optical densities of haematoxylin, eosin and an immunostain's brown (DAB), after Ruifrok and Johnston.
 _DYES = np.array([(0.65, 0.70, 0.29), (0.07, 0.99, 0.11), (0.27, 0.57, 0.78)])
 _LITTLE_EOSIN, _NO_EOSIN = 0.1, 0.04  # shares of a pixel's dyes
-_SOME_BROWN, _MUCH_BROWN = 0.3, 0.7  # real H&E unmixes to some brown too, so that alone refuses nothing
+_SOME_BROWN = 0.3  # real H&E unmixes to as much and more, so that alone says nothing
+_BROWN_AREA = 0.01
 _SAMPLE_PX = 50_000
 
 
@@ -36,14 +37,16 @@ def condition_of(tissue: Tissue) -> Condition:
         )
     pixels = tissue.thumbnail[tissue.mask]
     density = optical_density(pixels[:: 1 + len(pixels) // _SAMPLE_PX], tissue.glass)
-    amounts = density[density.max(axis=1) >= np.median(density.max(axis=1)) / 2] @ np.linalg.inv(_DYES)
+    stained = density[density.max(axis=1) >= np.median(density.max(axis=1)) / 2]
+    amounts = stained @ np.linalg.inv(_DYES)
     shares = amounts / np.maximum(np.abs(amounts).sum(axis=1, keepdims=True), 1e-6)
     eosin, brown = np.quantile(shares[:, 1], 0.9), np.quantile(shares[:, 2], 0.99)  # where there is most of each
     if eosin < _NO_EOSIN and brown > _SOME_BROWN:
         raise NotGradableError(
             Reason.NOT_H_AND_E, "The tissue is brown and has no eosin, as in an immunostain. Only H&E can be graded."
         )
-    return Condition(area_mm2 < SCANT_MM2, eosin < _LITTLE_EOSIN or brown > _MUCH_BROWN)
+    looks_brown = stained[:, 2] > stained[:, 1]  # both dyes of H&E absorb more green than blue
+    return Condition(area_mm2 < SCANT_MM2, eosin < _LITTLE_EOSIN or looks_brown.mean() > _BROWN_AREA)
 
 
 def sharpness_of(patch: Pixels) -> float:
