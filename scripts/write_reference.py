@@ -1,6 +1,7 @@
 """Write the pages that are made from the code: docs/commands.md and docs/schemas/. Run it with .venv/bin/python."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,6 +30,7 @@ def commands_page() -> str:
     ]
     for name, command in commands():
         text = command.get_help(click.Context(command, info_name=name, terminal_width=110, **main.context_settings))
+        text = re.sub(r"\n +(-h, )?--help .*", "", text)
         parts.append(f"## {name.removeprefix('yaaggs-omero ')}\n\n```text\n{text}\n```")
     return "\n\n".join(parts) + "\n"
 
