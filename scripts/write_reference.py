@@ -30,7 +30,7 @@ def commands_page() -> str:
     ]
     for name, command in commands():
         text = command.get_help(click.Context(command, info_name=name, terminal_width=110, **main.context_settings))
-        text = re.sub(r"\n +(-h, )?--help .*", "", text)
+        text = re.sub(r"\n +(-h, )?--help .*", "", text).removesuffix("\n\nOptions:")
         parts.append(f"## {name.removeprefix('yaaggs-omero ')}\n\n```text\n{text}\n```")
     return "\n\n".join(parts) + "\n"
 
