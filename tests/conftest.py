@@ -1,4 +1,3 @@
-import logging
 import os
 import shutil
 from dataclasses import replace
@@ -9,9 +8,6 @@ from hypothesis import settings
 
 # PyTorch's idle threads would otherwise spin, which on a busy machine makes small networks ten times slower.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-
-# As the program does, so that what a test finds in our log does not depend on the tests before it.
-logging.getLogger("yaaggs_omero").setLevel(logging.INFO)
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
