@@ -40,7 +40,7 @@ def quantised(graph: Graph, patches: Sequence[Pixels]) -> tuple[bytes, bytes]:
     logging.getLogger("torch.utils.cpp_extension").disabled = True  # NNCF makes it warn of a missing CUDA
     import nncf
 
-    nncf.set_log_level(logging.ERROR)
+    logging.getLogger("nncf").setLevel(logging.ERROR)  # its own setter also quietens handlers that are not its own
     samples = nncf.Dataset([patch[None] for patch in patches])
     with redirect_stdout(io.StringIO()), tempfile.TemporaryDirectory() as folder:
         small = nncf.quantize(graph, samples, subset_size=len(patches), preset=nncf.QuantizationPreset.MIXED)
