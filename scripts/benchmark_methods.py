@@ -38,8 +38,8 @@ def training_minutes(cohort: Path, model: Path, method: str, backbone: str) -> f
     return float(timing.read_text())
 
 
-def predictions_of(cohort: Path, split: str, model: Model) -> list[Prediction]:
-    with harvester_for(Sources(tables=(cohort / "labels.csv",))) as harvester:
+def predictions_of(labels: Path, split: str, model: Model) -> list[Prediction]:
+    with harvester_for(Sources(tables=(labels,))) as harvester:
         slides = [row.labelled() for row in harvester.rows()]
     return list(predict([slide for slide in slides if slide.split == split], open_file, model))
 
@@ -103,9 +103,11 @@ def main(cohort: Path, work: Path, other_stain: Path | None, methods: list[str],
     for method in methods:
         minutes = training_minutes(cohort, work / method, method, backbone)
         model = load_model(work / method, precision="fp32")
-        column = figures_of(predictions_of(cohort, split, model), cohort, model.card.method.scores_patches)
+        column = figures_of(
+            predictions_of(cohort / "labels.csv", split, model), cohort, model.card.method.scores_patches
+        )
         if other_stain:
-            restained = metrics_of(Outcomes.of(predictions_of(other_stain, split, model)))
+            restained = metrics_of(Outcomes.of(predictions_of(other_stain / "labels.csv", split, model)))
             column["QWK in the other stain"] = with_interval(restained["quadratic_kappa"])
         columns[method] = column | {"Training, minutes": f"{minutes:.0f}"}
     print(f"| | {' | '.join(f'`{method}`' for method in columns)} |\n{'| --- ' * (len(columns) + 1)}|")

@@ -1,7 +1,6 @@
 """Write the pages that are made from the code: docs/commands.md and docs/schemas/. Run it with .venv/bin/python."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,8 +28,7 @@ def commands_page() -> str:
         "The exit status is 0 when all is done,\n1 when a slide or a step failed, and 2 for wrong usage."
     ]
     for name, command in commands():
-        text = command.get_help(click.Context(command, info_name=name, terminal_width=110, **main.context_settings))
-        text = re.sub(r"\n +(-h, )?--help .*", "", text).removesuffix("\n\nOptions:")
+        text = command.get_help(click.Context(command, info_name=name, terminal_width=110, help_option_names=[]))
         parts.append(f"## {name.removeprefix('yaaggs-omero ')}\n\n```text\n{text}\n```")
     return "\n\n".join(parts) + "\n"
 
