@@ -1,11 +1,14 @@
 // QuPath's own project, hierarchy and GeoJSON code, driven by the tests: one line of Groovy in, one line of JSON out.
-// It needs only qupath-core, so it stands in for the few functions that QuPath's script runner gives a script.
+// It needs no window, so it stands in for the few functions that QuPath's script runner gives a script.
 
 import java.awt.image.BufferedImage
 import qupath.lib.images.servers.ImageServers
+import qupath.lib.images.servers.openslide.jna.OpenSlideLoader
 import qupath.lib.io.GsonTools
 import qupath.lib.projects.ProjectIO
 import qupath.lib.projects.Projects
+
+OpenSlideLoader.tryToLoadQuietly()  // QuPath 0.5 leaves this to its start-up
 
 def answers = System.out
 System.out = System.err
