@@ -8,10 +8,10 @@ class YaaggsObjects {
         def (unedited, edited) = hierarchy.getAllObjects(false).findAll { roleOf(it) }.split { isUnedited(it) }
         if (unedited)
             hierarchy.removeObjects(unedited, true)  // true keeps their children, which may be people's
-        // An arrival with the id of an edited object is the very one that the person corrected.
-        Set corrected = edited.collect { it.getID() }
+        // An arrival whose id is taken is the very object that a person corrected, or dragged into QuPath 0.5.
+        Set taken = hierarchy.getAllObjects(false).collect { it.getID() }
         // addObjects, unlike insertPathObjects, does not nest other objects under ours.
-        hierarchy.addObjects(arrivals.findAll { !corrected.contains(it.getID()) })
+        hierarchy.addObjects(arrivals.findAll { !taken.contains(it.getID()) })
         return edited.size()
     }
 

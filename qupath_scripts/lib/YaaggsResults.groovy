@@ -1,6 +1,7 @@
 import com.google.gson.JsonObject
 import com.google.gson.JsonParseException
 import qupath.lib.io.GsonTools
+import qupath.lib.objects.PathObject
 
 /** One image's results, read and checked whole, so that a bad file changes nothing. */
 class YaaggsResults {
@@ -32,7 +33,7 @@ class YaaggsResults {
             def problem = problemWith(header, entry, imageData?.getServer())
             if (problem)
                 return new YaaggsResults(problem: problem)
-            return new YaaggsResults(header: header, objects: imageData ? GsonTools.parseObjectsFromGeoJSON(json) : [])
+            return new YaaggsResults(header: header, objects: imageData ? json.getAsJsonArray('features').collect { objectOf(it) } : [])
         } catch (IOException | JsonParseException error) {
             return new YaaggsResults(problem: "The results of this image cannot be read (${error.getMessage()}). ${PUBLISH_AGAIN}")
         }
@@ -48,6 +49,16 @@ class YaaggsResults {
             header.needs_review,
             "Model ${header.model}. ${header.notice}",
         ].findAll().join('\n')
+    }
+
+    /** QuPath 0.5 cannot read a tile's metadata, which is how we know our own, and takes it only through a protected method. */
+    private static objectOf(JsonObject feature) {
+        def gson = GsonTools.getInstance()
+        Map metadata = gson.fromJson(feature.getAsJsonObject('properties').remove('metadata'), Map)
+        def object = gson.fromJson(feature, PathObject)
+        def store = object.respondsTo('storeMetadataValue') ? object.&storeMetadataValue : object.getMetadata().&put
+        metadata.each { key, value -> store(key, value) }
+        return object
     }
 
     private static String problemWith(Map header, entry, server) {

@@ -23,6 +23,12 @@ def test_showing_twice_leaves_one_copy(review):
     assert sum(each["tile"] for each in objects) == 12
 
 
+def test_showing_after_a_drag_and_drop_leaves_one_copy(review):
+    review.do(f"hierarchy.addObjects(qupath.lib.io.PathIO.readObjects(new File('{review.folder}/yaaggs/1.geojson')))")
+    review.show()
+    assert len(review.objects()) == OURS
+
+
 def test_holes_and_separate_pieces_survive_saving_without_looking_edited(review, slide):
     outlines = [((0, 0), (901, 333), (5, 700), (900, 20)), ((1000, 1000), (3161, 1007), (2000, 3001))]
     pieces = [Piece(outline=outline, length_mm=1, cancer_length_mm=1) for outline in outlines]
