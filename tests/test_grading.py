@@ -12,8 +12,10 @@ from yaaggs_omero.grading import grade
 from yaaggs_omero.model.folder import load_model
 from yaaggs_omero.results import read_result
 from yaaggs_omero.slides.files import open_file
+from yaaggs_omero.slides.patches import Patching
 from yaaggs_omero.slides.references import Scan
 from yaaggs_omero.slides.synthetic import draw_biopsy
+from yaaggs_omero.training.cache import cached_patches
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +53,18 @@ def test_the_answer_does_not_depend_on_where_the_core_lies(model, tmp_path):
     core = draw_biopsy(2, 102, 1.2)
     moved = graded(on_more_glass(core, 1237, 411, 90), model, tmp_path)
     assert moved.probabilities == pytest.approx(graded(core, model, tmp_path).probabilities, abs=0.01)
+
+
+def test_grading_sees_the_patches_that_training_saw_with_the_models_settings(model, tmp_path):
+    patching = Patching(mpp=1.5, stain_target=(0.5, 0.5, 0.2))
+    model = replace(model, card=model.card.model_copy(update={"patching": patching}))
+    scan = Scan(write_tiff(tmp_path / "slide.tif", draw_biopsy(4, 101, 1.2)), "slide")
+    learnt = cached_patches(scan, open_file, patching)
+    with closing(open_file(scan.reference)) as slide:
+        seen = grade(slide, scan, model).feature_map
+    assert seen.cells.tolist() == learnt.cells()
+    features = model.encoder(model.precision)(learnt.pixels(range(learnt.count)))
+    assert (seen.features - features).norm() < 0.03 * features.norm()  # the cache holds JPEG
 
 
 def test_a_network_that_gives_no_number_gives_no_benign_grade(model, tmp_path):
