@@ -19,7 +19,6 @@ BLACK: Color = (0, 0, 0)
 GREY: Color = (120, 120, 120)
 BLUE: Color = (0, 114, 178)
 SKY_BLUE: Color = (86, 180, 233)
-YELLOW: Color = (240, 228, 66)
 ORANGE: Color = (230, 159, 0)
 VERMILLION: Color = (213, 94, 0)
 
