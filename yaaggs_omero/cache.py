@@ -3,6 +3,7 @@
 An entry is named by a digest of all that went into it, so it is never stale: a change leads to another name.
 """
 
+import functools
 import hashlib
 import os
 from pathlib import Path
@@ -19,3 +20,9 @@ def cache_folder(kind: str) -> Path:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+@functools.cache
+def code_of(package: str) -> str:
+    """A digest of one of our packages. The code that makes an entry goes into it too, and an upgrade may change it."""
+    return digest(*(file.read_bytes() for file in sorted((Path(__file__).parent / package).glob("*.py"))))

@@ -11,6 +11,7 @@ import pytest
 import safetensors.torch
 import torch
 
+import yaaggs_omero
 from tests.cli.running import run
 from tests.labels.harvesting import labelled_slides
 from tests.waiting import eventually
@@ -18,6 +19,7 @@ from yaaggs_omero.cache import cache_folder
 from yaaggs_omero.model.card import Method
 from yaaggs_omero.model.seen import read_seen
 from yaaggs_omero.slides.files import open_file
+from yaaggs_omero.training.epochs import checkpoint_for
 from yaaggs_omero.training.run import Options, train
 
 QUICK = Options("test_resnet", pretrained=False, stage1_epochs=1, stage2_epochs=2)
@@ -57,6 +59,18 @@ def test_a_run_that_is_killed_and_resumed_ends_as_an_uninterrupted_one(tiny_labe
     subprocess.run(command(tiny_labels, tmp_path / "whole", "4"), check=True)
     for name in ("weights.safetensors", "learning_curves.csv"):
         assert (tmp_path / "resumed" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+def test_a_checkpoint_is_not_resumed_after_the_training_code_has_changed(tmp_path):
+    installed = shutil.copytree(Path(yaaggs_omero.__file__).parent, tmp_path / "yaaggs_omero")
+    program = "from yaaggs_omero.training.epochs import checkpoint_for; print(checkpoint_for('a run'), end='')"
+
+    def checkpoint():
+        return Path(subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True))
+
+    assert checkpoint() == checkpoint_for("a run")
+    (installed / "training/augmentation.py").write_text("# another version")
+    assert checkpoint() != checkpoint_for("a run")
 
 
 def test_another_seed_makes_another_model(slides, tmp_path):

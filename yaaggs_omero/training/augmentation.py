@@ -4,6 +4,7 @@ import io
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageEnhance, ImageFilter
 
 from yaaggs_omero.slides.colours import optical_density
@@ -25,11 +26,19 @@ def augmented(
 
 
 def _other_stain(pixels: Pixels, rng: np.random.Generator) -> Pixels:
-    """Change how much there is of each dye, and each dye's hue. Glass stays white."""
+    """Change how much there is of each dye, each dye's hue, and how well the dyes stand apart. Glass stays white."""
     amounts = np.exp(rng.uniform(-0.3, 0.3, (3, 1)) + rng.uniform(-0.15, 0.15))
     dyes = amounts * (_BASIS + rng.normal(0, 0.05, (3, 3)))
     density = optical_density(pixels, WHITE) @ np.linalg.solve(_BASIS, dyes).astype(np.float32)
+    density = _with_hue_contrast(density, rng.uniform(0.4, 1.4))
     return (255 * np.exp(-np.maximum(density, 0))).round().astype(np.uint8)
+
+
+def _with_hue_contrast(density: NDArray[np.float32], contrast: float) -> NDArray[np.float32]:
+    """At 0 every pixel has the mean hue. Normalisation sets only that mean, and labs differ in the rest."""
+    mean = np.maximum(density[::4, ::4].mean(axis=(0, 1)), 1e-3)
+    to_mean_hue = np.tile(mean / mean.sum(), (3, 1))
+    return density @ (contrast * np.eye(3) + (1 - contrast) * to_mean_hue).astype(np.float32)
 
 
 def _rescanned(pixels: Pixels, rng: np.random.Generator) -> Pixels:

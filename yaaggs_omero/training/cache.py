@@ -1,6 +1,5 @@
 """Patches are read from each slide once, into the cache."""
 
-import functools
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -11,8 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from yaaggs_omero import slides
-from yaaggs_omero.cache import cache_folder, digest
+from yaaggs_omero.cache import cache_folder, code_of, digest
 from yaaggs_omero.model.seen import fingerprint_of
 from yaaggs_omero.slides.patches import Patching, cut_patches
 from yaaggs_omero.slides.references import Opener, Scan
@@ -45,7 +43,7 @@ class CachedPatches:
 
 def cached_patches(scan: Scan, opener: Opener, patching: Patching) -> CachedPatches:
     with closing(opener(scan.reference)) as slide:
-        key = digest(_cutting_code(), str(scan.reference), scan.version, slide.frame, patching)
+        key = digest(code_of("slides"), _JPEG, str(scan.reference), scan.version, slide.frame, patching)
         path = cache_folder("patches") / f"{key}.zip"
         if not zipfile.is_zipfile(path):
             contents = io.BytesIO()
@@ -60,8 +58,3 @@ def cached_patches(scan: Scan, opener: Opener, patching: Patching) -> CachedPatc
     with zipfile.ZipFile(path) as archive:
         members = [(member.filename, member.CRC) for member in archive.infolist()]
         return CachedPatches(path, len(members), digest(members), archive.comment.decode())
-
-
-@functools.cache
-def _cutting_code() -> str:
-    return digest(_JPEG, *(file.read_bytes() for file in sorted(Path(slides.__file__).parent.glob("*.py"))))

@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from yaaggs_omero.cache import cache_folder, code_of, digest
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.storage import write_whole
 from yaaggs_omero.training import team
@@ -22,10 +23,14 @@ _WARM_UP_SHARE = 0.05
 log = logging.getLogger(__name__)
 
 
+def checkpoint_for(*all_that_decides_the_run: object) -> Path:
+    return cache_folder("checkpoints") / digest(code_of("training"), code_of("model"), *all_that_decides_the_run)
+
+
 class Epochs:
     """Iterate over this for the epochs still to run, calling `step` for each batch and `finish` after each epoch.
 
-    Afterwards the network holds the best weights. `checkpoint` must be named after all that decides the run.
+    Afterwards the network holds the best weights.
     A later epoch has learnt more, so it wins unless its score is lower than the best by more than `tolerance`.
     """
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yaaggs_omero.cache import cache_folder, digest
+from yaaggs_omero.cache import cache_folder, code_of, digest
 from yaaggs_omero.model.card import Precision, id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import serialised
@@ -40,7 +40,8 @@ class FeatureStore:
     def __init__(self, detector: Detector, examples: Sequence[Example], patch_px: int) -> None:
         self._detector = detector
         self._has_bf16 = has_fast_bf16(detector.mean.device)
-        self._folder = cache_folder("features") / digest(detector.description, id_of(serialised(detector.backbone)))
+        name = digest(code_of("model"), detector.description, id_of(serialised(detector.backbone)))
+        self._folder = cache_folder("features") / name
         encoder = functools.cache(lambda bf16: scoring_encoder(detector, examples, patch_px, bf16))
         missing = [example for example in team.share_of(examples) if not self._file(example).exists()]
         for example in track(missing, "Scoring every patch", len(missing)):

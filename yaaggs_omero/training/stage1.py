@@ -12,7 +12,6 @@ import torch
 from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
 
-from yaaggs_omero.cache import cache_folder, digest
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.card import Method, id_of
 from yaaggs_omero.model.detector import Detector
@@ -23,7 +22,7 @@ from yaaggs_omero.slides.slide import Pixels
 from yaaggs_omero.training import team
 from yaaggs_omero.training.augmentation import augmented
 from yaaggs_omero.training.cohort import Cohort, Example
-from yaaggs_omero.training.epochs import Epochs, History
+from yaaggs_omero.training.epochs import Epochs, History, checkpoint_for
 from yaaggs_omero.training.features import FeatureStore, scoring_encoder
 from yaaggs_omero.training.instances import draw_patches, fit_head, instance_loss, possible_classes
 from yaaggs_omero.training.recipes import DetectorRecipe, Recipe
@@ -44,7 +43,7 @@ def train_detector(detector: Detector, cohort: Cohort, recipe: Recipe, seed: int
         return []
     examples = cohort.train + cohort.choosing
     labels = [(one.patches.key, one.label.split, one.label.grade_group, one.label.gleason_score) for one in examples]
-    checkpoint = cache_folder("checkpoints") / digest(id_of(serialised(detector)), labels, settings, seed)
+    checkpoint = checkpoint_for(id_of(serialised(detector)), labels, settings, seed)
     heads = [detector.head]
     if settings.learns_patterns:
         heads.append(nn.Linear(detector.head.in_features, Method.MULTICLASS_MIL.classes).to(detector.mean.device))

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from yaaggs_omero.cache import cache_folder, digest
 from yaaggs_omero.grades import BENIGN, GRADE_GROUPS, kappa
 from yaaggs_omero.model.card import Calibration, id_of
 from yaaggs_omero.model.clam import Clam
@@ -18,7 +17,7 @@ from yaaggs_omero.model.folder import Networks, serialised
 from yaaggs_omero.model.grader import FeatureMap
 from yaaggs_omero.progress import track
 from yaaggs_omero.training.cohort import Cohort, Example
-from yaaggs_omero.training.epochs import Epochs, History
+from yaaggs_omero.training.epochs import Epochs, History, checkpoint_for
 from yaaggs_omero.training.features import FeatureStore
 from yaaggs_omero.training.recipes import GraderRecipe
 
@@ -49,7 +48,7 @@ def train_grader(
 
     labels = [(one.patches.key, one.label.split, one.label.grade_group) for one in train + tune]
     weights = [id_of(serialised(network)) for network in (networks.detector, grader)]
-    checkpoint = cache_folder("checkpoints") / digest(weights, labels, recipe, seed, member)
+    checkpoint = checkpoint_for(weights, labels, recipe, seed, member)
     epochs = Epochs(grader, recipe.schedule, checkpoint, tolerance=0)
     title = f"Stage 2, network {member + 1} of {recipe.members}"
     for epoch in track(epochs, title, recipe.schedule.epochs - len(epochs.history)):
