@@ -29,7 +29,7 @@ from yaaggs_omero.model.grader import FeatureMap, Grader
 from yaaggs_omero.model.runtime import Encoder, choose_device, corrected, encoder_for, fast_precisions
 from yaaggs_omero.storage import write_whole
 
-_COSTS = {Precision.INT8: 0.3, Precision.BF16: 0.5, Precision.FP16: 0.4}  # about, as shares of the time in fp32
+_COSTS = {Precision.INT8: 0.35, Precision.BF16: 0.5, Precision.FP16: 0.4}  # about, as shares of the time in fp32
 
 
 class Networks(nn.Module):

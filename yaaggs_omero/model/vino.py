@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yaaggs_omero.cache import cache_folder, digest
+from yaaggs_omero.cache import cache_folder, code_of, digest
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.slides.slide import Pixels
 from yaaggs_omero.storage import write_whole
@@ -27,6 +27,9 @@ sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 
 Graph: TypeAlias = openvino.Model
+
+# DenseNet joins channels of very different sizes before it normalises them. One int8 scale for all wipes out the small.
+_LEFT_IN_FP32 = ["Multiply", "Add", "Subtract", "Divide", "Concat", "AvgPool", "MaxPool", "ReduceMean"]
 
 
 def graph_of(detector: Detector, patch_px: int) -> Graph:
@@ -42,8 +45,12 @@ def quantised(graph: Graph, patches: Sequence[Pixels]) -> tuple[bytes, bytes]:
 
     logging.getLogger("nncf").setLevel(logging.ERROR)  # its own setter also quietens handlers that are not its own
     samples = nncf.Dataset([patch[None] for patch in patches])
+    first = [node.get_friendly_name() for node in graph.get_ordered_ops() if node.get_type_name() == "Convolution"][:1]
+    exact = nncf.IgnoredScope(names=first, types=_LEFT_IN_FP32, validate=False)
     with redirect_stdout(io.StringIO()), tempfile.TemporaryDirectory() as folder:
-        small = nncf.quantize(graph, samples, subset_size=len(patches), preset=nncf.QuantizationPreset.MIXED)
+        small = nncf.quantize(
+            graph, samples, subset_size=len(patches), preset=nncf.QuantizationPreset.MIXED, ignored_scope=exact
+        )
         openvino.save_model(small, Path(folder, "int8.xml"), compress_to_fp16=False)
         return Path(folder, "int8.xml").read_bytes(), Path(folder, "int8.bin").read_bytes()
 
@@ -92,7 +99,9 @@ def encoder(
 def _cached(graph: Callable[[], Graph], settings: dict[str, Any], key: str) -> openvino.CompiledModel:
     """A cache that is damaged, or cannot be written, costs only the seconds of compiling."""
     processor = [_core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    name = digest(key, settings, openvino.__version__, processor, torch.backends.cpu.get_cpu_capability())
+    name = digest(
+        key, code_of("model"), settings, openvino.__version__, processor, torch.backends.cpu.get_cpu_capability()
+    )
     with suppress(OSError, RuntimeError):
         return _core().import_model((cache_folder("compiled") / name).read_bytes(), "CPU", settings)
     compiled = _core().compile_model(graph(), "CPU", settings)
