@@ -1,6 +1,6 @@
-"""Whether `auto` gives the grades of `fp32`, on the test split of a table of labels.
+"""Whether `auto` gives the grades of `fp32`, on the test split of a composed cohort.
 
-.venv/bin/python -m scripts.benchmark_precision LABELS MODEL
+.venv/bin/python -m scripts.benchmark_precision COHORT MODEL
 """
 
 import time
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from scripts.benchmark_methods import predictions_of
+from scripts.composed import scored_slides
 from yaaggs_omero.grades import BENIGN
 from yaaggs_omero.model.folder import load_model
 
@@ -17,16 +17,16 @@ TARGET = 0.99
 
 
 @click.command(help=__doc__)
-@click.argument("labels", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("cohort", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("model", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(labels: Path, model: Path) -> None:
+def main(cohort: Path, model: Path) -> None:
     models = {precision: load_model(model, precision=precision) for precision in ("fp32", "auto")}
     if models["auto"].precision == "fp32":
         raise click.ClickException("With this model and processor, auto is fp32, so there is nothing to compare.")
     groups = []
     for precision, loaded in models.items():
         started = time.perf_counter()
-        results = [one.result for one in predictions_of(labels, "test", loaded)]
+        results = [one.result for one in scored_slides(cohort, loaded)]
         used = ", ".join(f"{count} in {name}" for name, count in Counter(one.precision for one in results).items())
         print(f"{precision}: {(time.perf_counter() - started) / len(results):.2f} s a slide; {used}")
         groups.append([result.grade_group for result in results])

@@ -1,4 +1,5 @@
 import copy
+import json
 from contextlib import closing
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import torch
 
 from tests.slides.writing import on_more_glass, write_tiff
 from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.export.geojson import detections_geojson
 from yaaggs_omero.grading import grade
 from yaaggs_omero.model.folder import load_model
 from yaaggs_omero.results import read_result
@@ -84,7 +86,7 @@ def test_a_scan_that_is_too_coarse_for_the_model_is_flagged(model, tmp_path, mpp
 
 
 def test_grading_sees_the_patches_that_training_saw_with_the_models_settings(model, tmp_path):
-    patching = Patching(mpp=1.5, stain_target=(0.5, 0.5, 0.2))
+    patching = Patching(mpp=1.5, reduction=2, stain_target=(0.5, 0.5, 0.2))
     model = replace(model, card=model.card.model_copy(update={"patching": patching}))
     scan = Scan(write_tiff(tmp_path / "slide.tif", draw_biopsy(4, 101, 1.2)), "slide")
     learnt = cached_patches(scan, open_file, patching)
@@ -100,3 +102,17 @@ def test_a_network_that_gives_no_number_gives_no_benign_grade(model, tmp_path):
     torch.nn.init.constant_(networks.detector.head.bias, torch.nan)
     with pytest.raises(YaaggsError, match="no finite answer"):
         graded(draw_biopsy(4, 101, 1.0), replace(model, networks=networks), tmp_path)
+
+
+def test_only_cancer_tiles_get_a_pattern_and_it_reaches_the_geojson(model, tmp_path):
+    networks = copy.deepcopy(model.networks)
+    networks.detector.add_pattern_layer()
+    pixels = np.vstack([draw_biopsy(0, 100, 1.2), draw_biopsy(4, 101, 1.2)])
+    result = graded(pixels, replace(model, networks=networks), tmp_path)
+    patterns = [tile.pattern for tile in result.tiles]
+    assert [one is not None for one in patterns] == [tile.cancer_probability >= 0.5 for tile in result.tiles]
+    objects = [feature["properties"] for feature in json.loads(detections_geojson(result))["features"]]
+    tiles = [one["measurements"] for one in objects if one["objectType"] == "tile"]
+    assert [tile.get("YAAGGS likely Gleason pattern") for tile in tiles] == patterns
+    assert any(patterns)
+    assert not any(tile.pattern for tile in graded(pixels, model, tmp_path).tiles)  # it has no pattern layer

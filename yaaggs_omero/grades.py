@@ -39,6 +39,11 @@ def _may_be_higher(group: int, barely_seen: Collection[int]) -> bool:
     return group + 1 in barely_seen
 
 
+def differ_seriously(group: int, other: int) -> bool:
+    """Return whether one is benign and the other cancer, or they are two or more groups apart."""
+    return (group == BENIGN) != (other == BENIGN) or abs(group - other) >= 2
+
+
 def confusion(truth: Sequence[int] | NDArray[np.int_], predicted: Sequence[int] | NDArray[np.int_]) -> NDArray[np.int_]:
     """Counts of slides, with a row for each true group and a column for each predicted one."""
     counts = np.zeros((len(GRADE_GROUPS), len(GRADE_GROUPS)), int)

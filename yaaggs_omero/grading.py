@@ -14,6 +14,7 @@ from yaaggs_omero.model.card import Precision
 from yaaggs_omero.model.decision import Decision, Evidence, decide, is_near_a_boundary, steadied
 from yaaggs_omero.model.folder import Model
 from yaaggs_omero.model.grader import FeatureMap
+from yaaggs_omero.model.patterns import likely_patterns
 from yaaggs_omero.results import Result, ReviewReason, Tile, UnassessedArea, message_for, notice_for
 from yaaggs_omero.slides.examination import Examination
 from yaaggs_omero.slides.looks import LOOKS
@@ -104,6 +105,16 @@ def _needs_full_precision(scoring: _Scoring, model: Model) -> bool:
     return is_near_a_boundary(scoring.evidence, model.card.calibration, found.margin, found.benign_margin)
 
 
+def _with_patterns(scoring: _Scoring, cancer_rows: list[int], model: Model, grade_group: int) -> tuple[Tile, ...]:
+    """Return all tiles, those of cancer with their likely pattern if the model has learnt patterns."""
+    tiles = list(scoring.tiles)
+    probabilities = model.networks.detector.pattern_probabilities(scoring.feature_map.features[cancer_rows])
+    if cancer_rows and probabilities is not None:
+        for row, pattern in zip(cancer_rows, likely_patterns(probabilities.numpy(), grade_group), strict=True):
+            tiles[row] = tiles[row].model_copy(update={"pattern": pattern})
+    return tuple(tiles)
+
+
 def _result(
     slide: Slide,
     scan: Scan,
@@ -115,9 +126,10 @@ def _result(
 ) -> Result:
     card, is_cancer = model.card, decision.grade_group != grades.BENIGN
     threshold = card.calibration.tile_threshold
-    cancer = [tile for tile in scoring.tiles if is_cancer and tile.cancer_probability >= threshold]
+    rows = [row for row, tile in enumerate(scoring.tiles) if is_cancer and tile.cancer_probability >= threshold]
+    tiles = _with_patterns(scoring, rows, model, decision.grade_group)
     mask, account = examination.tissue.mask, examination.findings.account
-    pieces = measure_pieces(mask, slide.frame, cancer)
+    pieces = measure_pieces(mask, slide.frame, [tiles[row] for row in rows])
     unassessed = tuple(
         UnassessedArea(
             reason=omission.cause.value,
@@ -143,7 +155,7 @@ def _result(
         cancer_share=round(pieces[0].cancer_length_mm / pieces[0].length_mm, 2),
         tissue_mm2=round(account.tissue_mm2, 3),
         unassessed_share=round(account.unassessed_share, 4),
-        patches=len(scoring.tiles),
+        patches=len(tiles),
         model=card.id,
         demonstration=card.demonstration,
         precision=scoring.precision,
@@ -152,5 +164,5 @@ def _result(
         tile_threshold=threshold,
         pieces=pieces,
         unassessed=unassessed,
-        tiles=scoring.tiles,
+        tiles=tiles,
     )

@@ -47,6 +47,7 @@ class Tile(_Value):
     height: int
     cancer_probability: Probability
     tissue_share: Probability | None = Field(default=None, description="How much of it is tissue, and not glass")
+    pattern: Literal[3, 4, 5] | None = Field(default=None, description="A cancer tile's likely Gleason pattern")
 
 
 class Piece(_Value):
@@ -84,6 +85,7 @@ class Answer(_Value):
     needs_review: tuple[str, ...] = ()
     cancer_length_mm: float | None = Field(default=None, description="In the piece with the most cancer")
     cancer_share: Probability | None = Field(default=None, description="Of that piece's length")
+    pattern_4_share: Probability | None = Field(default=None, description="Null, since no estimate is good enough yet")
     tissue_mm2: float | None = Field(default=None, description="All the tissue found, assessed or not")
     unassessed_share: Probability | None = Field(default=None, description="Of that tissue")
     patches: int = 0

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from yaaggs_omero.model.card import Calibration
 from yaaggs_omero.model.decision import Evidence, decide, steadied
 
-CALIBRATION = Calibration(plausible_from=0.2, look_margin=1.0)
+CALIBRATION = Calibration(plausible_from=0.2, cancer_plausible_from=0.1, look_margin=1.0)
 
 
 def saying(*weights):
@@ -14,7 +16,14 @@ def saying(*weights):
 
 @pytest.mark.parametrize(
     ("weights", "plausible", "flagged"),
-    [((0, 0, 5, 4), (2, 3), False), ((0, 5, 4), (1, 2), False), ((0, 5, 0, 4), (1, 3), True), ((6, 4), (0, 1), True)],
+    [
+        ((0, 0, 5, 4), (2, 3), False),
+        ((0, 3, 4, 3), (1, 2, 3), False),
+        ((0, 5, 0, 4), (1, 3), True),
+        ((6, 4), (0, 1), True),
+        ((85, 3, 6, 3, 3), (0, 2), True),
+        ((95, 5), (0,), False),
+    ],
 )
 def test_only_doubt_about_cancer_or_across_two_groups_asks_for_review(weights, plausible, flagged):
     decision = decide(saying(*weights), CALIBRATION)
@@ -33,3 +42,10 @@ def test_looks_are_taken_only_while_the_answer_is_near_a_boundary():
 def test_a_cancer_that_one_look_saw_is_never_passed_as_benign_in_silence():
     decision = decide(steadied(saying(4, 5), [saying(99, 1)] * 8, CALIBRATION), CALIBRATION)
     assert (decision.grade_group, decision.needs_review) == (0, ("uncertain_grade",))
+
+
+def test_one_patch_unlike_any_benign_tissue_flags_a_benign_slide_but_not_a_cancer():
+    calibration = Calibration(benign_limit=1.0)
+    benign, cancer = (replace(one, strangest_tile=1.2) for one in (saying(9, 1), saying(1, 9)))
+    assert decide(benign, calibration).needs_review == ("unfamiliar_tissue",)
+    assert decide(cancer, calibration).needs_review == decide(saying(9, 1), calibration).needs_review == ()

@@ -61,3 +61,11 @@ def test_an_unknown_backbone_and_an_absent_gpu_are_named():
         new_detector("densenet12", pretrained=False, classes=2)
     with pytest.raises(YaaggsError, match="no GPU 'cuda:99'"):
         choose_device("cuda:99")
+
+
+@pytest.mark.parametrize(("name", "features"), [("densenet121", 512 + 1024), ("resnet18", 128 + 256), ("test_vit", 64)])
+def test_a_backbone_that_has_middle_stages_gives_those_also_after_it_is_stored(name, features):
+    detector = new_detector(name, pretrained=False, classes=2, middle_stages=True)
+    again = blank_detector(Backbone.model_validate_json(detector.description.model_dump_json()), classes=2)
+    again.load_state_dict(detector.state_dict())
+    assert torch_encoder(again)([np.full((180, 180, 3), 200, np.uint8)]).shape == (1, features)

@@ -3,7 +3,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from yaaggs_omero.model.grader import FeatureMap, Grader, _neighbours, _windows
+from yaaggs_omero.model.grader import FeatureMap, Grader, _neighbours, _windows, smoothed
 
 
 @pytest.fixture
@@ -27,7 +27,8 @@ def test_a_sparse_convolution_equals_a_dense_one_on_a_map_of_zeros():
     dense = torch.zeros(8, 5, 3)
     dense[:, sparse.cells[:, 0], sparse.cells[:, 1]] = sparse.features.T
     expected = functional.conv2d(dense, kernel.permute(0, 3, 1, 2), padding=1)[:, *sparse.cells.T].T
-    assert torch.allclose(_windows(sparse.features, _neighbours([sparse])) @ kernel.flatten(1).T, expected, atol=1e-3)
+    neighbours = _neighbours([sparse.cells])
+    assert torch.allclose(_windows(sparse.features, neighbours) @ kernel.flatten(1).T, expected, atol=1e-3)
 
 
 def test_layout_counts_but_position_and_other_slides_in_the_batch_do_not(grader):
@@ -43,3 +44,8 @@ def test_tissue_far_beyond_64_cells_is_seen(grader):
     whole = random_map([(0, 0), (208, 69)])
     cropped = FeatureMap(whole.cells[:1], whole.features[:1], whole.cancer_probability[:1])
     assert not torch.allclose(grader([whole]), grader([cropped]), atol=1e-4)
+
+
+def test_smoothing_draws_on_touching_tissue_and_never_on_glass():
+    cells, values = torch.tensor([(0, 0), (1, 1), (5, 5)]), torch.tensor([6.0, 0.0, 3.0])
+    assert smoothed(cells, values).tolist() == pytest.approx([4, 2, 3])

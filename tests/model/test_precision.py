@@ -86,7 +86,7 @@ def test_a_precision_that_was_never_checked_is_refused(tiny_model):
 
 def test_the_compiled_detector_gives_pytorchs_features_also_from_a_damaged_cache(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("YAAGGS_CACHE", str(tmp_path))
-    patches = [draw_biopsy(group, 0, 1)[300:660, 300:660] for group in range(6)] * 2
+    patches = [draw_biopsy(group, 0, 1)[300:660:2, 300:660:2].copy() for group in range(6)] * 2
     expected = torch_encoder(load_model(tiny_model).networks.detector)(patches)
     for then in (lambda file: None, lambda file: file.write_bytes(b"damaged"), lambda file: None):
         assert torch.allclose(load_model(tiny_model).encoder(Precision.FP32)(patches), expected, atol=1e-4)

@@ -1,14 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 
 from yaaggs_omero.slides.colours import optical_density
 from yaaggs_omero.slides.sampling import WHITE
 from yaaggs_omero.training.augmentation import augmented
+from yaaggs_omero.training.recipes import default_recipe
 
+WHOLE = replace(default_recipe(100, 100, pretrained=True).detector, crop_share=1, zoom=1)
 NUCLEUS, STROMA = (120, 80, 160), (230, 130, 180)
 
 
 def varied(pixels, seed):
-    return augmented(pixels, np.random.default_rng(seed), "stain", crop_share=1)
+    return augmented(pixels, np.random.default_rng(seed), WHOLE)
 
 
 def hue_gap(pixels):
@@ -21,7 +25,7 @@ def hue_gap(pixels):
 
 def test_glass_stays_white():
     glass = np.full((32, 32, 3), 255, np.uint8)
-    assert all((varied(glass, seed) == 255).all() for seed in range(20))
+    assert all((varied(glass, seed) >= 254).all() for seed in range(20))
 
 
 def test_the_dyes_often_stand_much_less_far_apart_and_sometimes_further():

@@ -17,8 +17,10 @@ from tests.labels.harvesting import labelled_slides
 from tests.waiting import eventually
 from yaaggs_omero.cache import cache_folder
 from yaaggs_omero.model.card import Method
+from yaaggs_omero.model.folder import load_model
 from yaaggs_omero.model.seen import read_seen
 from yaaggs_omero.slides.files import open_file
+from yaaggs_omero.training.cache import cached_patches
 from yaaggs_omero.training.epochs import checkpoint_for
 from yaaggs_omero.training.run import Options, train
 
@@ -74,6 +76,16 @@ def test_a_checkpoint_outlives_a_change_of_comments_but_not_of_the_training_code
     assert checkpoint() == checkpoint_for("a run")
     module.write_text(module.read_text() + "STRENGTH = 2\n")
     assert checkpoint() != checkpoint_for("a run")
+
+
+def test_a_small_cohort_gives_a_model_that_keeps_its_patterns_and_leaves_benign_tuning_tissue_cold(slides, tmp_path):
+    card, model = train(slides, open_file, tmp_path, QUICK), load_model(tmp_path)
+    assert (card.patching.input_px, card.has_pattern_layer, card.grader.reads_scores) == (180, True, True)
+    assert model.networks.id() == card.id
+    benign = next(slide for slide in slides if slide.split == "tune" and not slide.is_cancer)
+    patches = cached_patches(benign.scan, open_file, card.patching)
+    features = model.encoder(model.precision)(patches.pixels(range(patches.count)))
+    assert model.networks.detector.cancer_probability(features).quantile(0.95) < 0.51
 
 
 def test_another_seed_makes_another_model(slides, tmp_path):

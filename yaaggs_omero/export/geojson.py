@@ -107,12 +107,13 @@ def _objects(result: Result) -> Iterator[_Object]:
     yield _Object("spot", tile_outline(spot), kind, {peak: spot.cancer_probability}, kind.name + stamp, provenance)
 
     for tile in result.tiles:
+        pattern = {f"{PREFIX} likely Gleason pattern": tile.pattern} if tile.pattern else {}
         # With colours of their own, the tiles are a heat map even after a plain drag and drop.
         yield _Object(
             "tile",
             tile_outline(tile),
             classes.PATCH,
-            {"Cancer probability": tile.cancer_probability},
+            {"Cancer probability": tile.cancer_probability, **pattern},
             color=classes.heat_color(tile.cancer_probability),
         )
 

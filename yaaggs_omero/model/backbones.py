@@ -36,10 +36,15 @@ _ENCODERS = {
     "bioptimus/h-optimus-1": _H_OPTIMUS,
     "bioptimus/h0-mini": _Needs(_GATED, _H_OPTIMUS.mean, _H_OPTIMUS.std),
 }
+_MIDDLE_STAGES = {"features_only": True, "out_indices": [2, 3]}  # of timm's five, counted from 0
 
 
-def published_backbone(name: str, pretrained: bool) -> tuple[nn.Module, Backbone]:
-    """Return a backbone to train, and how to build it again. This is the only place that downloads weights."""
+def published_backbone(name: str, pretrained: bool, middle_stages: bool = False) -> tuple[nn.Module, Backbone]:
+    """Return a backbone to train, and how to build it again. This is the only place that downloads weights.
+
+    With `middle_stages`, one of timm's own ResNets or DenseNets loses its last stage, which knows ImageNet's objects.
+    The two before it know textures, and those carry over better to new patients.
+    """
     source, architecture = timm.models.parse_model_name(name)
     if source != "hf-hub" and not timm.is_model(name):
         raise YaaggsError(f"timm has no backbone called {name!r}. Try densenet121 or resnet18.a1_in1k.")
@@ -63,6 +68,9 @@ def published_backbone(name: str, pretrained: bool) -> tuple[nn.Module, Backbone
         input_px = input_px or settings["input_size"][-1]
         arguments["img_size"] = network.patch_embed.img_size[-1]
         input_px = input_px if network.dynamic_img_size else arguments["img_size"]
+    if middle_stages and source != "hf-hub" and isinstance(network, timm.models.ResNet | timm.models.DenseNet):
+        arguments |= _MIDDLE_STAGES
+        network = _created(name, arguments, pretrained)
     colours = {"mean": needs.mean or settings["mean"], "std": needs.std or settings["std"]}
     description = Backbone(
         name=name, architecture=architecture, arguments=arguments, input_px=input_px, pretrained=pretrained, **colours

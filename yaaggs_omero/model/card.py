@@ -65,6 +65,7 @@ class Backbone(_Value):
 class GraderShape(_Value):
     width: int = Field(gt=0)
     members: int = Field(gt=0, description="Networks in the ensemble")
+    reads_scores: bool = Field(default=False, description="It reads each patch's probabilities, and not its features")
 
 
 class Calibration(_Value):
@@ -72,8 +73,10 @@ class Calibration(_Value):
     cancer_threshold: Probability = 0.5
     tile_threshold: Probability = 0.5
     plausible_from: Probability = Field(default=1.0, description="A group is plausible from this probability")
+    cancer_plausible_from: Probability = Field(default=1.0, description="Cancer is plausible from this probability")
     hot_tile: Probability = Field(default=0.5, description="From this, a tile casts doubt on a benign slide")
     distance_limit: float | None = Field(default=None, description="Beyond this, tissue is unfamiliar")
+    benign_limit: float | None = Field(default=None, description="Beyond this, a patch is unlike any benign tissue")
     look_margin: float = Field(default=0, ge=0, description="This near a boundary, in log odds, we look again")
     sensitivity: Probability = Field(default=0.95, description="What the cancer threshold aims at")
     coverage: Probability = Field(default=0.9, description="What the plausible groups aim at")
@@ -114,7 +117,7 @@ class Training(_Value):
 
 
 class ModelCard(_Value):
-    format: int = 1
+    format: int = 2
     id: str = Field(description="The start of the weights file's SHA-256")
     method: Method = Method.YAAGGS
     demonstration: bool = False
@@ -122,6 +125,7 @@ class ModelCard(_Value):
     software: str = f"yaaggs-omero {__version__}"
     backbone: Backbone
     patching: Patching
+    has_pattern_layer: bool = False
     grader: GraderShape
     calibration: Calibration = Calibration()
     barely_seen_groups: tuple[int, ...] = ()

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit, logsumexp, softmax
 
-from yaaggs_omero.grades import BENIGN, GRADE_GROUPS
+from yaaggs_omero.grades import BENIGN, GRADE_GROUPS, differ_seriously
 from yaaggs_omero.model.card import Calibration
 from yaaggs_omero.results import ReviewReason
+
+_CANCER_MARGINS = 2  # looks differ more on whether there is cancer than on its group, and it matters more
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Evidence:
     log_probabilities: NDArray[np.float64]  # of the six classes, before calibration
     hottest_tile: float | None = None  # None if the method gives no patch probabilities
     distance: float = 0.0  # from the training tissue
+    strangest_tile: float = 0.0  # the greatest distance of a patch from the benign training tissue
     looks: tuple["Evidence", ...] = ()  # what each look said, if there was more than one
 
 
@@ -39,15 +42,19 @@ def decide(evidence: Evidence, calibration: Calibration) -> Decision:
     probabilities = softmax(evidence.log_probabilities / calibration.temperature)
     # Cancer first, then its grade: otherwise benign would win whenever cancer is spread over several groups.
     is_cancer = 1 - probabilities[BENIGN] >= calibration.cancer_threshold
-    grade_group = 1 + int(probabilities[1:].argmax()) if is_cancer else BENIGN
+    likeliest_cancer = 1 + int(probabilities[1:].argmax())
+    grade_group = likeliest_cancer if is_cancer else BENIGN
     least = min(calibration.plausible_from, probabilities.max())
     given = {grade_group, *(decide(look, calibration).grade_group for look in evidence.looks)}
+    if 1 - probabilities[BENIGN] >= calibration.cancer_plausible_from:
+        given.add(likeliest_cancer)
     plausible = tuple(group for group in GRADE_GROUPS if probabilities[group] >= least or group in given)
+    is_strange = not is_cancer and evidence.strangest_tile > (calibration.benign_limit or np.inf)
     doubts = {
         # Pathologists too differ between two neighbouring groups, so that doubt alone is no reason to review.
-        ReviewReason.UNCERTAIN_GRADE: plausible[-1] - plausible[0] > (0 if BENIGN in plausible else 1),
+        ReviewReason.UNCERTAIN_GRADE: any(differ_seriously(grade_group, group) for group in plausible),
         ReviewReason.STAGES_DISAGREE: _stages_disagree(is_cancer, evidence.hottest_tile, calibration),
-        ReviewReason.UNFAMILIAR_TISSUE: evidence.distance > (calibration.distance_limit or np.inf),
+        ReviewReason.UNFAMILIAR_TISSUE: is_strange or evidence.distance > (calibration.distance_limit or np.inf),
     }
     return Decision(grade_group, tuple(probabilities.tolist()), plausible, tuple(why for why in doubts if doubts[why]))
 
@@ -66,7 +73,7 @@ def steadied(first: Evidence, further: Iterable[Evidence], calibration: Calibrat
 
 
 def _mean_of(counted: Sequence[Evidence], looks: Sequence[Evidence]) -> Evidence:
-    """The hottest tile and the distance stay those of the first look, which the heat map shows."""
+    """The hottest tile and the distances stay those of the first look, which the heat map shows."""
     if len(looks) == 1:
         return looks[0]
     mean = np.mean([one.log_probabilities for one in counted], axis=0)
@@ -74,7 +81,8 @@ def _mean_of(counted: Sequence[Evidence], looks: Sequence[Evidence]) -> Evidence
 
 
 def _is_unsettled(evidence: Evidence, calibration: Calibration, margin: float) -> bool:
-    return bool((abs(np.delete(boundaries(evidence, calibration), 1)) < margin).any())
+    cancer, _, *between_groups = abs(boundaries(evidence, calibration))
+    return bool(cancer < _CANCER_MARGINS * margin or any(distance < margin for distance in between_groups))
 
 
 def boundaries(evidence: Evidence, calibration: Calibration) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """Stage 1: from a patch to its features and its probability of cancer."""
 
 import torch
+from timm.models import FeatureListNet
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -11,9 +12,14 @@ from yaaggs_omero.model.card import Backbone
 # It is part of the names of cached features and compiled detectors.
 FEATURES_VERSION = 1
 
+PATTERNS = (3, 4, 5)
+
 
 class Detector(nn.Module):
-    """A timm backbone and one linear layer. Class 0 is benign, and any others are cancer."""
+    """A timm backbone and one linear layer, whose class 0 is benign and whose others are cancer.
+
+    A second linear layer, if there is one, says which Gleason pattern a patch has, given that it is cancer.
+    """
 
     mean: Tensor
     std: Tensor
@@ -27,12 +33,22 @@ class Detector(nn.Module):
         with torch.no_grad():  # timm's own attributes differ between families
             feature_count = self.eval()(torch.zeros(1, 224, 224, 3)).shape[1]
         self.head = nn.Linear(feature_count, classes)
+        self.patterns: nn.Linear | None = None
+
+    @property
+    def uses_middle_stages(self) -> bool:
+        return isinstance(self.backbone, FeatureListNet)
+
+    def add_pattern_layer(self) -> None:
+        self.patterns = self.patterns or nn.Linear(self.head.in_features, len(PATTERNS)).to(self.mean.device)
 
     def forward(self, pixels: Tensor) -> Tensor:
         """Return the features of a batch of patches, given as batch x rows x columns x RGB in 0 to 255."""
         images = (pixels.permute(0, 3, 1, 2).float() - self.mean) / self.std
         if self.description.input_px:
             images = functional.interpolate(images, self.description.input_px, mode="bilinear", antialias=True)
+        if self.uses_middle_stages:
+            return torch.cat([stage.mean(dim=(2, 3)) for stage in self.backbone(images)], dim=1)
         features: Tensor = self.backbone(images)
         if features.ndim == 3:  # tokens, as from Virchow: the class token, and the mean of those for the picture
             of_picture = features[:, getattr(self.backbone, "num_prefix_tokens", 1) :]
@@ -43,9 +59,14 @@ class Detector(nn.Module):
         with torch.no_grad():
             return 1 - self.head(features.to(self.head.weight)).softmax(dim=1)[:, 0].cpu()
 
+    @torch.no_grad()
+    def pattern_probabilities(self, features: Tensor) -> Tensor | None:
+        """Return a column for each of `PATTERNS`, or None if the detector has no pattern layer."""
+        return self.patterns(features.to(self.head.weight)).softmax(dim=1).cpu() if self.patterns else None
 
-def new_detector(name: str, pretrained: bool, classes: int) -> Detector:
-    backbone, description = published_backbone(name, pretrained)
+
+def new_detector(name: str, pretrained: bool, classes: int, middle_stages: bool = False) -> Detector:
+    backbone, description = published_backbone(name, pretrained, middle_stages)
     return Detector(description, backbone, classes)
 
 

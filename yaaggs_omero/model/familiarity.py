@@ -35,6 +35,5 @@ class Familiarity(nn.Module):
         self.centre.copy_(centre)
         self.whitening.copy_(axes / (variances * size).sqrt())
 
-    def distance(self, features: Tensor) -> float:
-        """Of a slide's median patch, since every slide has a few odd ones at its edges."""
-        return float(((features.to(self.centre) - self.centre) @ self.whitening).norm(dim=1).median())
+    def distances(self, features: Tensor) -> Tensor:
+        return ((features.to(self.centre) - self.centre) @ self.whitening).norm(dim=1)

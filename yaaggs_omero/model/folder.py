@@ -25,7 +25,7 @@ from yaaggs_omero.model.clam import Clam
 from yaaggs_omero.model.decision import Evidence
 from yaaggs_omero.model.detector import Detector, blank_detector
 from yaaggs_omero.model.familiarity import Familiarity
-from yaaggs_omero.model.grader import FeatureMap, Grader
+from yaaggs_omero.model.grader import SCORE_COUNT, FeatureMap, Grader, map_of_scores
 from yaaggs_omero.model.runtime import Encoder, choose_device, corrected, encoder_for, fast_precisions
 from yaaggs_omero.storage import write_whole
 
@@ -35,28 +35,36 @@ _COSTS = {Precision.INT8: 0.35, Precision.BF16: 0.5, Precision.FP16: 0.4}  # abo
 class Networks(nn.Module):
     """The detector, and what reads its features: an ensemble of graders, and the distance from the training tissue."""
 
-    def __init__(self, detector: Detector, method: Method, shape: GraderShape) -> None:
+    def __init__(self, detector: Detector, method: Method, shape: GraderShape, knows_benign: bool = True) -> None:
         super().__init__()
         self.method, self.shape = method, shape
         self.detector = detector
         self.graders = nn.ModuleList(self.new_grader() for _ in range(shape.members))
         self.familiarity = Familiarity(detector.head.in_features)
+        self.benign = Familiarity(detector.head.in_features) if knows_benign else None
         self.eval()
 
     def new_grader(self, dropout: float = 0.0) -> nn.Module:
         kind = Clam if self.method == Method.CLAM else Grader
-        return kind(self.detector.head.in_features, self.shape.width, dropout)
+        inputs = SCORE_COUNT if self.shape.reads_scores else self.detector.head.in_features
+        return kind(inputs, self.shape.width, dropout)
+
+    def grader_input(self, feature_map: FeatureMap) -> FeatureMap:
+        patterns = self.detector.pattern_probabilities(feature_map.features) if self.shape.reads_scores else None
+        return feature_map if patterns is None else map_of_scores(feature_map, patterns)
 
     def id(self) -> str:
         return id_of(serialised(self))
 
     @torch.no_grad()
     def evidence(self, feature_map: FeatureMap) -> Evidence:
-        votes = torch.cat([grader([feature_map]) for grader in self.graders]).double().softmax(dim=1)
+        maps = [self.grader_input(feature_map)]
+        votes = torch.cat([grader(maps) for grader in self.graders]).double().softmax(dim=1)
         return Evidence(
             votes.mean(dim=0).clamp_min(1e-12).log().cpu().numpy(),
             float(feature_map.cancer_probability.max()) if self.method.scores_patches else None,
-            self.familiarity.distance(feature_map.features),
+            float(self.familiarity.distances(feature_map.features).median()),  # every slide has a few odd patches
+            float(self.benign.distances(feature_map.features).max()) if self.benign else 0.0,
         )
 
 
@@ -79,7 +87,9 @@ def load_model(folder: str | Path, device: str = "auto", precision: str = "auto"
     int8 = read_int8(folder, card) if first == Precision.INT8 else None
     try:
         detector = blank_detector(card.backbone, card.method.classes)
-        networks = Networks(detector, card.method, card.grader)
+        if card.has_pattern_layer:
+            detector.add_pattern_layer()
+        networks = Networks(detector, card.method, card.grader, knows_benign=card.format > 1)
         networks.load_state_dict(safetensors.torch.load(weights))
     except (RuntimeError, TypeError) as error:
         raise YaaggsError(
@@ -91,8 +101,8 @@ def load_model(folder: str | Path, device: str = "auto", precision: str = "auto"
     @cache
     def encoder(wanted: Precision) -> Encoder:
         graph = int8 if wanted == Precision.INT8 else None
-        key = f"{card.int8_id if graph else card.id} {card.backbone} {card.patching.patch_px}"
-        encode = encoder_for(detector, card.patching.patch_px, wanted, graph, key)
+        key = f"{card.int8_id if graph else card.id} {card.backbone} {card.patching.input_px}"
+        encode = encoder_for(detector, card.patching.input_px, wanted, graph, key)
         return corrected(encode, card.precisions[wanted].offsets) if wanted != Precision.FP32 else encode
 
     return Model(card, networks, first, encoder)

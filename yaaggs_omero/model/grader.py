@@ -18,6 +18,8 @@ from yaaggs_omero.grades import BENIGN, GRADE_GROUPS
 
 POINTWISE_LAYERS = 5
 RESIDUAL_BLOCKS = 16
+SCORE_COUNT = 3
+_NEIGHBOURS_SHARE = 2 / 3
 _LOGIT_SCALE = 4  # brings a logit to the size of the other pooled features
 _OFFSETS = list(product((-1, 0, 1), repeat=2))
 
@@ -29,6 +31,25 @@ class FeatureMap:
     cells: Tensor  # column and row
     features: Tensor
     cancer_probability: Tensor
+
+
+def smoothed(cells: Tensor, values: Tensor) -> Tensor:
+    """Move each cell's value towards the mean of the tissue in its 3 x 3 window, since cancer grows in one piece."""
+    neighbours = _neighbours([cells])
+    means = _windows(values[:, None], neighbours).sum(dim=1) / (neighbours < len(cells)).sum(dim=1)
+    return values.lerp(means, _NEIGHBOURS_SHARE)
+
+
+def map_of_scores(feature_map: FeatureMap, patterns: Tensor) -> FeatureMap:
+    """Return the map with three log odds in place of the features: of cancer, of pattern 4 or 5, and of pattern 5.
+
+    A grader that reads all features learns to know its few patients again. From these scores it can only learn to
+    weigh and count. `patterns` holds each patch's probabilities of patterns 3, 4 and 5.
+    """
+    cancer = smoothed(feature_map.cells, feature_map.cancer_probability.logit(1e-6))
+    scores = [cancer.clamp(-8, 8), (1 - patterns[:, 0]).logit(1e-3), patterns[:, 2].logit(1e-3)]
+    # Doubled, so that many faintly warm patches do not outweigh a small focus.
+    return FeatureMap(feature_map.cells, torch.stack(scores, dim=1), (2 * cancer).sigmoid())
 
 
 class Grader(nn.Module):
@@ -48,7 +69,7 @@ class Grader(nn.Module):
 
     def forward(self, maps: Sequence[FeatureMap]) -> Tensor:
         device = self.classify.weight.device
-        neighbours = _neighbours(maps).to(device)
+        neighbours = _neighbours([one.cells for one in maps]).to(device)
         cells = self.pointwise(torch.cat([one.features for one in maps]).to(device))
         for block in self.blocks:
             cells = block(cells, neighbours)
@@ -70,9 +91,9 @@ class _ResidualBlock(nn.Module):
         return (cells + self.second(_windows(change, neighbours))).relu()
 
 
-def _neighbours(maps: Sequence[FeatureMap]) -> Tensor:
+def _neighbours(maps: Sequence[Tensor]) -> Tensor:
     """For each cell of all the maps, the rows of its 3 x 3 window. An empty cell is the row after the last."""
-    places = [(slide, column, row) for slide, one in enumerate(maps) for column, row in one.cells.tolist()]
+    places = [(slide, column, row) for slide, cells in enumerate(maps) for column, row in cells.tolist()]
     rows = {place: index for index, place in enumerate(places)}
     return torch.tensor([[rows.get((s, x + dx, y + dy), len(rows)) for dx, dy in _OFFSETS] for s, x, y in places])
 

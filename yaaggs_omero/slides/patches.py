@@ -38,10 +38,15 @@ class Patching:
     stain_target: tuple[float, float, float] | None = None  # each slide's mean density is scaled to this
     icc_profiles: Literal["ignored"] = "ignored"  # OMERO's pixels come without them
     grid_centre: Literal["all_tissue", "largest_piece"] = "all_tissue"  # no far speck can move the second
+    reduction: int = 1  # a patch is shrunk by this factor for the detector, after the checks of its quality
+
+    @property
+    def input_px(self) -> int:
+        return self.patch_px // self.reduction
 
     @property
     def coarsest_mpp(self) -> float:
-        """A scan with larger pixels lacks detail that the detector has learnt to use."""
+        """A scan with larger pixels lacks the detail that the patches of training had."""
         return 1.25 * self.mpp
 
 
@@ -94,9 +99,11 @@ def cut_cells(slide: Slide, tissue: Tissue, patching: Patching, shift: tuple[flo
         share = float(stained(low_power, tissue.glass, SURVEY_MPP).mean())
         if share < patching.least_tissue_share:
             return Cell(None, place.window, missing, np.zeros_like(mask))
-        pixels = np.asarray(picture.point(table) if table else picture)
+        picture = picture.point(table) if table else picture
+        pixels = np.asarray(picture)
         blurred = place.fitted(blurred_in(pixels, 255 if table else tissue.glass[1]))
-        patch = Patch(column, row, _in_frame(box, sampler), pixels, sharpness_of(pixels), share)
+        shown = np.asarray(picture.reduce(patching.reduction))
+        patch = Patch(column, row, _in_frame(box, sampler), shown, sharpness_of(pixels), share)
         return Cell(patch, place.window, missing, blurred)
 
     def cells_of(run: Sequence[_Cell]) -> list[Cell]:

@@ -1,7 +1,6 @@
 """Vary a patch as other labs, scanners and sections would."""
 
 import io
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,19 +9,21 @@ from PIL import Image, ImageEnhance, ImageFilter
 from yaaggs_omero.slides.colours import optical_density
 from yaaggs_omero.slides.sampling import WHITE
 from yaaggs_omero.slides.slide import Pixels
+from yaaggs_omero.training.recipes import DetectorRecipe
 
 # Optical densities of haematoxylin and eosin (Ruifrok and Johnston 2001), and what neither explains.
 _DYES = np.array([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11]])
 _BASIS = np.vstack([_DYES, np.cross(*_DYES)])
+_BLUR_SIDE_PX = 288  # a smaller crop is blurred by fewer pixels
 
 
-def augmented(
-    pixels: Pixels, rng: np.random.Generator, kind: Literal["stain", "colour_jitter"], crop_share: float
-) -> Pixels:
-    side = round(len(pixels) * crop_share)
-    top, left = rng.integers(len(pixels) - side + 1, size=2)
-    pixels = np.rot90(pixels[top : top + side, left : left + side][:, :: rng.choice([1, -1])], int(rng.integers(4)))
-    return _rescanned(_other_stain(pixels, rng), rng) if kind == "stain" else _jittered(pixels, rng)
+def augmented(pixels: Pixels, rng: np.random.Generator, recipe: DetectorRecipe) -> Pixels:
+    side = round(len(pixels) * recipe.crop_share)
+    taken = min(len(pixels), round(side * recipe.zoom ** rng.uniform(-1, 1)))
+    top, left = (int(one) for one in rng.integers(len(pixels) - taken + 1, size=2))
+    crop = Image.fromarray(pixels).resize((side, side), box=(left, top, left + taken, top + taken))
+    pixels = np.rot90(np.asarray(crop)[:, :: rng.choice([1, -1])], int(rng.integers(4)))
+    return _rescanned(_other_stain(pixels, rng), rng) if recipe.augmentation == "stain" else _jittered(pixels, rng)
 
 
 def _other_stain(pixels: Pixels, rng: np.random.Generator) -> Pixels:
@@ -44,7 +45,7 @@ def _with_hue_contrast(density: NDArray[np.float32], contrast: float) -> NDArray
 def _rescanned(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     picture = Image.fromarray(pixels)
     if rng.random() < 0.4:
-        picture = picture.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.1)))
+        picture = picture.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.1) * picture.width / _BLUR_SIDE_PX))
     elif rng.random() < 0.4:
         picture = ImageEnhance.Sharpness(picture).enhance(rng.uniform(1, 3))
     if rng.random() < 0.4:

@@ -15,10 +15,12 @@ from yaaggs_omero.model.decision import Evidence
 
 _TEMPERATURES = (0.5, 5.0)  # the lower limit keeps a flawless little tuning set from making the model certain
 _BENIGN_WITHOUT_HOT_TILE = 0.85  # share of benign slides whose hottest tile raises no flag
+_CANCER_PLAUSIBLE_FROM = 0.1  # even when that is spread over groups of which none is plausible
 _HOT_TILE_LIMITS = (0.25, 0.9)
 _DISTANCE_MARGIN = 1.25  # times the distance that 99% of tuning slides stay within
+_BENIGN_FAMILIAR = 0.95  # share of benign slides whose strangest tile raises no flag
 _FEWEST_FOR_DISTANCE = 10
-_LOOK_MARGIN = 1.0  # in log odds. Looks at one slide differ by about 0.6, and a wider margin costs many more of them
+_LOOK_MARGIN = 1.0  # in log odds. Looks differ by about 0.5 on the group, and a wider margin costs many more
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,20 @@ def calibrate(
     temperature = _temperature(logits[graded], truth)
     probabilities = softmax(logits / temperature, axis=1)
     is_cancer = np.array([label.is_cancer for label in labels])
-    benign_tiles = [one.hottest_tile or 0 for one, cancer in zip(evidence, is_cancer, strict=True) if not cancer]
+    benign = [one for one, cancer in zip(evidence, is_cancer, strict=True) if not cancer]
+    benign_tiles, strangest = [one.hottest_tile or 0 for one in benign], [one.strangest_tile for one in benign]
     distances = [one.distance for one in evidence]
     return Calibration(
         temperature=temperature,
         # Never above one half: a slide that is likelier cancer than not is not called benign.
         cancer_threshold=min(0.5, lower_bound(1 - probabilities[is_cancer, BENIGN], aims.sensitivity)),
         plausible_from=lower_bound(probabilities[graded, truth], aims.coverage),
+        cancer_plausible_from=_CANCER_PLAUSIBLE_FROM,
         hot_tile=float(np.quantile(benign_tiles or [0.5], _BENIGN_WITHOUT_HOT_TILE).clip(*_HOT_TILE_LIMITS)),
         distance_limit=(
             _DISTANCE_MARGIN * float(np.quantile(distances, 0.99)) if len(distances) >= _FEWEST_FOR_DISTANCE else None
         ),
+        benign_limit=float(np.quantile(strangest, _BENIGN_FAMILIAR)) if len(benign) >= _FEWEST_FOR_DISTANCE else None,
         look_margin=_LOOK_MARGIN,
         sensitivity=aims.sensitivity,
         coverage=aims.coverage,

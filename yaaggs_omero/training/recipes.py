@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from yaaggs_omero.model.card import Method
+from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.slides.patches import TYPICAL_STAIN, Patching
 
 _SMALL_COHORT = 2000  # slides
@@ -35,7 +36,10 @@ class DetectorRecipe:
     crop_share: float  # of a patch's side
     augmentation: Literal["stain", "colour_jitter"]
     only_last_layer: bool = False
-    learns_patterns: bool = False  # through a second last layer, which is dropped after training
+    zoom: float = 1.0  # a crop is enlarged or reduced by up to this factor
+    middle_stages: bool = False  # take the features from the middle of the backbone, where it allows that
+    learns_patterns: bool = False  # through a second last layer
+    fit_head_last: bool = False  # fit the last layers again, to all slides at once, after the backbone has learnt
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class GraderRecipe:
     flips: bool
     neighbour_share: float  # of a cancer's target, moved to the grade groups next to it
     class_weights: tuple[float, ...]
+    reads_scores: bool = False  # each patch's probabilities of cancer and of the patterns, in place of its features
 
 
 @dataclass(frozen=True)
@@ -97,18 +102,28 @@ def for_method(recipe: Recipe, method: Method) -> Recipe:
         frozen = replace(recipe.detector, only_last_layer=True, fit_head_first=True, frozen_statistics=True)
         recipe = replace(recipe, detector=frozen)
     if method != Method.YAAGGS:
-        recipe = replace(recipe, detector=replace(recipe.detector, learns_patterns=False))
+        detector = replace(recipe.detector, learns_patterns=False, fit_head_last=False)
+        recipe = Recipe(recipe.patching, detector, replace(recipe.grader, reads_scores=False))
     return replace(recipe, grader=_CLAM) if method == Method.CLAM else recipe
 
 
+def for_detector(recipe: Recipe, detector: Detector) -> Recipe:
+    """Keep the coarser view only for the kinds of backbone that it was tried on, which are those cut to the middle."""
+    if not detector.uses_middle_stages:
+        recipe = replace(recipe, patching=replace(recipe.patching, reduction=1))
+    if detector.description.input_px:  # it scales whatever it gets to one size, so a crop would be at another scale
+        recipe = replace(recipe, detector=replace(recipe.detector, crop_share=1.0))
+    return recipe
+
+
 def default_recipe(slides: int, labels: int, pretrained: bool) -> Recipe:
-    """Few slides call for a light touch: most of the backbone stays as it came, and stage 2 is narrow."""
+    """Few slides call for a light touch: a coarser view, a backbone mostly as it came, and a narrow stage 2."""
     small = slides < _SMALL_COHORT
-    detector_epochs = (5 if small else 10) if pretrained else 20
+    detector_epochs = (4 if small else 10) if pretrained else 20
     grader_batch = 16 if small else 64
     grader_epochs = min(150, max(30, math.ceil(450 * grader_batch / labels)))
     return Recipe(
-        Patching(stain_target=TYPICAL_STAIN, grid_centre="largest_piece"),
+        Patching(stain_target=TYPICAL_STAIN, grid_centre="largest_piece", reduction=2 if small else 1),
         DetectorRecipe(
             Schedule(detector_epochs, 16, "adamw", 3e-4 if pretrained else 1e-3, 0.01, patience=3 if pretrained else 6),
             passes=2,
@@ -120,7 +135,10 @@ def default_recipe(slides: int, labels: int, pretrained: bool) -> Recipe:
             frozen_statistics=pretrained,
             crop_share=0.8,
             augmentation="stain",
+            zoom=1.25,
+            middle_stages=small,
             learns_patterns=True,
+            fit_head_last=small,
         ),
         GraderRecipe(
             Schedule(grader_epochs, grader_batch, "adamw", 2e-3, 0.05, patience=grader_epochs // 2),
@@ -131,5 +149,6 @@ def default_recipe(slides: int, labels: int, pretrained: bool) -> Recipe:
             flips=True,
             neighbour_share=0.1,
             class_weights=(1.0,) * 6,
+            reads_scores=small,
         ),
     )

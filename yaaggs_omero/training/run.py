@@ -31,6 +31,7 @@ from yaaggs_omero.training.cohort import (
 )
 from yaaggs_omero.training.duration import duration_words, expected_seconds
 from yaaggs_omero.training.features import FeatureStore
+from yaaggs_omero.training.last_layers import cool_for_new_patients, fit_last_layers
 from yaaggs_omero.training.model_card import records_of
 from yaaggs_omero.training.precision_trials import try_precisions
 from yaaggs_omero.training.recipes import Recipe
@@ -67,11 +68,11 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
     torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))  # PyTorch overlooks a container's limit
     torch.manual_seed(options.seed)
     recipe = _recipe(options, method, earlier, [slide for slide in slides if slide.split == "train"])
-    detector = (
-        earlier.networks.detector if earlier else new_detector(options.backbone, options.pretrained, method.classes)
-    )
-    if detector.description.input_px:  # it scales whatever it gets to one size, so a crop would be at another scale
-        recipe = replace(recipe, detector=replace(recipe.detector, crop_share=1.0))
+    if earlier:
+        detector = earlier.networks.detector
+    else:
+        detector = new_detector(options.backbone, options.pretrained, method.classes, recipe.detector.middle_stages)
+    recipe = recipes.for_detector(recipe, detector)
 
     with distributed.joined(options.device) as device:
         detector.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -84,11 +85,14 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
             *(sum(len(one.labels) for one in part) for part in (cohort.train, cohort.tune)),
         )
         detector_history = train_detector(detector, cohort, recipe, options.seed)
-        store = FeatureStore(detector, cohort.train + cohort.tune, recipe.patching.patch_px)
+        store = FeatureStore(detector, cohort.train + cohort.tune, recipe.patching.input_px)
         if not distributed.is_leader():
             return None  # stage 2 is a small share of the work
 
-    networks = Networks(detector, method, GraderShape(width=recipe.grader.width, members=recipe.grader.members))
+    if recipe.detector.fit_head_last:
+        fit_last_layers(detector, store, cohort.train)
+        cool_for_new_patients(detector, store, cohort.choosing)
+    networks = Networks(detector, method, GraderShape.model_validate(recipe.grader, from_attributes=True))
     starts = earlier.networks.graders if earlier else [None] * recipe.grader.members
     grader_histories = []
     for member, start in enumerate(starts):
@@ -97,19 +101,22 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
         )
         grader_histories.append(history)
     networks.to(device).familiarity.fit(map(store.features, cohort.train))
+    if networks.benign:
+        networks.benign.fit(store.features(example) for example in cohort.train if not example.label.is_cancer)
 
     evidence = [networks.evidence(store.feature_map(example)) for example in cohort.calibrating]
     labels = [example.label for example in cohort.calibrating]
     calibration = calibrate(labels, evidence, options.aims, cohort.calibrates_apart)
     for caveat in calibration.caveats:
         log.warning("%s", caveat)
-    precisions, int8 = try_precisions(networks, store, cohort, calibration, recipe.patching.patch_px)
+    precisions, int8 = try_precisions(networks, store, cohort, calibration, recipe.patching.input_px)
     card = ModelCard(
         id=networks.id(),
         method=method,
         demonstration=options.demonstration or bool(earlier and earlier.card.demonstration),
         backbone=detector.description,
         patching=recipe.patching,
+        has_pattern_layer=detector.patterns is not None,
         grader=networks.shape,
         calibration=calibration,
         barely_seen_groups=barely_seen_groups(cohort.train, earlier.card if earlier else None),
@@ -137,8 +144,9 @@ def _recipe(options: Options, method: Method, earlier: Model | None, train: Sequ
     if options.stain_normalisation is not None:
         patching = replace(patching, stain_target=TYPICAL_STAIN if options.stain_normalisation else None)
     if earlier:
-        patching, detector = earlier.card.patching, replace(detector, fit_head_first=detector.only_last_layer)
-        grader = replace(grader, width=earlier.card.grader.width, members=earlier.card.grader.members)
+        patching = earlier.card.patching
+        detector = replace(detector, fit_head_first=detector.only_last_layer, fit_head_last=False)
+        grader = replace(grader, **earlier.card.grader.model_dump())
     elif detector.only_last_layer and not options.pretrained:
         log.warning("The method %s never trains its backbone, so with --no-pretrained its features are random.", method)
     return Recipe(patching, detector, grader)

@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
 
 from yaaggs_omero.labels.slide import LabelledSlide
-from yaaggs_omero.model.card import Method, id_of
+from yaaggs_omero.model.card import id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import serialised
 from yaaggs_omero.model.runtime import has_fast_bf16
@@ -24,7 +24,14 @@ from yaaggs_omero.training.augmentation import augmented
 from yaaggs_omero.training.cohort import Cohort, Example
 from yaaggs_omero.training.epochs import Epochs, History, checkpoint_for
 from yaaggs_omero.training.features import FeatureStore, scoring_encoder
-from yaaggs_omero.training.multiple_instance import draw_patches, fit_head, instance_loss, possible_classes
+from yaaggs_omero.training.last_layers import fit_last_layers
+from yaaggs_omero.training.multiple_instance import (
+    draw_patches,
+    instance_losses,
+    pattern_losses,
+    pattern_shares,
+    possible_classes,
+)
 from yaaggs_omero.training.recipes import DetectorRecipe, Recipe
 
 Seed = tuple[int, ...]
@@ -35,36 +42,40 @@ _AUC_TOLERANCE = 0.01
 log = logging.getLogger(__name__)
 
 
-class _DetectorWithHeads(nn.Module):
-    """Everything that stage 1 trains, as the one module that DistributedDataParallel needs."""
+class _Loss(nn.Module):
+    """The detector with the loss of its last layers, as the one module that DistributedDataParallel needs."""
 
-    def __init__(self, detector: Detector, heads: Sequence[nn.Linear]) -> None:
+    def __init__(self, detector: Detector) -> None:
         super().__init__()
-        self.detector, self.heads = detector, nn.ModuleList(heads)
+        self.detector = detector
 
-    def forward(self, pixels: Tensor) -> list[Tensor]:
-        device = self.detector.mean.device
+    def forward(self, pixels: Tensor, labels: Sequence[LabelledSlide]) -> Tensor:
+        device, head = self.detector.mean.device, self.detector.head
         with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device)):
-            features = self.detector(pixels.to(device))
-        return [head(features.float()) for head in self.heads]
+            features = self.detector(pixels.to(device)).float()
+        possible = torch.tensor([possible_classes(label, head.out_features) for label in labels], device=device)
+        losses = instance_losses(head(features), possible)
+        if self.detector.patterns:
+            shares = torch.tensor([pattern_shares(label) for label in labels], device=device)
+            losses = losses + pattern_losses(self.detector.patterns(features), shares)
+        return losses.mean()
 
 
 def train_detector(detector: Detector, cohort: Cohort, recipe: Recipe, seed: int) -> History:
     """Leave the best weights in `detector`, and return each epoch's training loss and tuning ROC AUC."""
     settings = recipe.detector
     if settings.only_last_layer:
-        _first_scores(detector, [detector.head], cohort, recipe)
+        _first_scores(detector, cohort, recipe)
         return []
     examples = cohort.train + cohort.choosing
     labels = [(one.patches.key, one.label.split, one.label.grade_group, one.label.gleason_score) for one in examples]
     checkpoint = checkpoint_for(id_of(serialised(detector)), labels, settings, seed)
-    heads = [detector.head]
     if settings.learns_patterns:
-        heads.append(nn.Linear(detector.head.in_features, Method.MULTICLASS_MIL.classes).to(detector.mean.device))
-    first_scores = {} if checkpoint.exists() else _first_scores(detector, heads, cohort, recipe)
+        detector.add_pattern_layer()
+    first_scores = {} if checkpoint.exists() else _first_scores(detector, cohort, recipe)
     _freeze_early_stages(detector, settings.frozen_share)
 
-    network = _DetectorWithHeads(detector, heads)
+    network = _Loss(detector)
     epochs = Epochs(network, settings.schedule, checkpoint, _AUC_TOLERANCE)
     parallel = distributed.in_parallel(network)
     scores = epochs.carried
@@ -81,21 +92,26 @@ def train_detector(detector: Detector, cohort: Cohort, recipe: Recipe, seed: int
     return epochs.history
 
 
-def _first_scores(detector: Detector, heads: Sequence[nn.Linear], cohort: Cohort, recipe: Recipe) -> Scores:
+def _first_scores(detector: Detector, cohort: Cohort, recipe: Recipe) -> Scores:
     examples = cohort.train + cohort.choosing
-    store = FeatureStore(detector, examples, recipe.patching.patch_px)
-    fitted = heads if recipe.detector.fit_head_first else []
-    for head in fitted:
-        fit_head(head, store, cohort.train, recipe.detector)
+    store = FeatureStore(detector, examples, recipe.patching.input_px)
+    if recipe.detector.fit_head_first:
+        fit_last_layers(detector, store, cohort.train)
     scores = {example.patches.key: detector.cancer_probability(store.features(example)) for example in examples}
-    if not recipe.detector.frozen_statistics:
-        for head in fitted:
-            head.reset_parameters()  # it was fitted to features that batch norm is about to rescale
+    if recipe.detector.fit_head_first and not recipe.detector.frozen_statistics:
+        for layer in filter(None, (detector.head, detector.patterns)):
+            layer.reset_parameters()  # it was fitted to features that batch norm is about to rescale
     return scores
 
 
 def _freeze_early_stages(detector: Detector, share: float) -> None:
     """Freeze the backbone's first stages, whose edges and textures suit any picture. This saves a third of the time."""
+    if isinstance(detector.backbone, timm.models.FeatureListNet):  # only its last stage learns
+        first_output, learns = next(iter(detector.backbone.return_layers)), not share
+        for name, part in detector.backbone.items():
+            part.requires_grad_(learns)
+            learns |= name == first_output
+        return
     matcher = detector.backbone.group_matcher(coarse=True)  # type: ignore[operator]
     stages = timm.models.group_parameters(detector.backbone, matcher, return_values=True)
     for index, parameters in stages.items():
@@ -117,7 +133,9 @@ def _learn(
     drawn = [
         (example, index)
         for example in list(examples) * recipe.passes
-        for index in draw_patches(example, scores[example.patches.key], recipe, rng)
+        for index in draw_patches(
+            example, scores[example.patches.key], recipe.cancer_patches, recipe.benign_patches, rng
+        )
     ]
     # Every process needs a part of each batch, and batch norm at least two patches.
     count = max(1, min(-(-len(drawn) // recipe.schedule.batch), len(drawn) // (2 * distributed.size())))
@@ -127,7 +145,7 @@ def _learn(
     def pixels_of(position: int) -> Pixels:
         example, index = drawn[position]
         (patch,) = example.patches.pixels([index])
-        return augmented(patch, np.random.default_rng([*seed, position + 1]), recipe.augmentation, recipe.crop_share)
+        return augmented(patch, np.random.default_rng([*seed, position + 1]), recipe)
 
     network.train()
     for module in network.modules():
@@ -139,12 +157,7 @@ def _learn(
             pixels = torch.from_numpy(np.stack(list(upcoming)))
             upcoming = readers.map(pixels_of, batches[step + 1] if step + 1 < count else [])
             labels = [drawn[position][0].label for position in batch]
-            epochs.step(torch.stack([_loss(logits, labels) for logits in network(pixels)]).mean(), step / count)
-
-
-def _loss(logits: Tensor, labels: Sequence[LabelledSlide]) -> Tensor:
-    possible = [possible_classes(label, logits.shape[1]) for label in labels]
-    return instance_loss(logits, torch.tensor(possible, device=logits.device))
+            epochs.step(network(pixels, labels), step / count)
 
 
 def _score_again(
@@ -152,7 +165,7 @@ def _score_again(
 ) -> dict[str, float]:
     """Bring each slide's shortlist in `scores` up to date, and return its hottest patch's probability."""
     bf16 = has_fast_bf16(detector.mean.device)
-    encode = scoring_encoder(detector, examples, recipe.patching.patch_px, bf16)
+    encode = scoring_encoder(detector, examples, recipe.patching.input_px, bf16)
     fresh, share = {}, distributed.share_of(range(len(examples)))
     for position in track(share, f"{title}, scoring", len(share)):
         patches = examples[position].patches

@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -22,6 +22,7 @@ from yaaggs_omero.training.features import FeatureStore
 from yaaggs_omero.training.recipes import GraderRecipe
 
 _CLUSTERING_SHARE = 0.3  # of CLAM's loss
+_PATIENT_SHIFT = 0.35  # in log odds. All scores of a new patient's slide may be off by about this much
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +43,12 @@ def train_grader(
     if recipe.members > 1:
         train = [one for one in train if zlib.crc32(one.label.case_id.encode()) % recipe.members != member] or train
     torch.manual_seed(int(np.random.default_rng([seed, 2, member]).integers(2**62)))
-    grader = networks.new_grader(recipe.dropout).to(networks.detector.mean.device)
+    grader = networks.new_grader(0 if recipe.reads_scores else recipe.dropout).to(networks.detector.mean.device)
     if start is not None:
         grader.load_state_dict(start.state_dict())
+
+    def map_of(example: Example) -> FeatureMap:
+        return networks.grader_input(store.feature_map(example))
 
     labels = [(one.patches.key, one.label.split, one.label.grade_group) for one in train + tune]
     weights = [id_of(serialised(network)) for network in (networks.detector, grader)]
@@ -57,10 +61,10 @@ def train_grader(
         grader.train()
         batches = np.array_split(rng.permutation(len(train)), -(-len(train) // recipe.schedule.batch))
         for step, batch in enumerate(batches):
-            maps = [_varied(store.feature_map(train[index]), recipe, rng) for index in batch]
+            maps = [_varied(map_of(train[index]), recipe, rng) for index in batch]
             groups = [train[index].label.grade_group or BENIGN for index in batch]
             epochs.step(_loss(grader, maps, groups, recipe), step / len(batches))
-        epochs.finish(_tuning_qwk(grader, store, tune, recipe.schedule.batch))
+        epochs.finish(_tuning_qwk(grader, map_of, tune, recipe.schedule.batch))
     log.info("%s: best tuning QWK %.3f", title, max(qwk for _, qwk in epochs.history))
     return grader, epochs.history
 
@@ -81,7 +85,10 @@ def _varied(feature_map: FeatureMap, recipe: GraderRecipe, rng: np.random.Genera
     cells = feature_map.cells[kept]
     if recipe.flips:
         cells = cells[:, rng.permutation(2)] * torch.from_numpy(rng.choice([1, -1], 2))
-    return FeatureMap(cells, feature_map.features[kept], feature_map.cancer_probability[kept])
+    features = feature_map.features[kept]
+    if recipe.reads_scores:
+        features = features + _PATIENT_SHIFT * torch.randn(features.shape[1])
+    return FeatureMap(cells, features, feature_map.cancer_probability[kept])
 
 
 def _target(group: int, recipe: GraderRecipe) -> Tensor:
@@ -94,11 +101,13 @@ def _target(group: int, recipe: GraderRecipe) -> Tensor:
 
 
 @torch.no_grad()
-def _tuning_qwk(grader: nn.Module, store: FeatureStore, tune: Sequence[Example], batch: int) -> float:
+def _tuning_qwk(
+    grader: nn.Module, map_of: Callable[[Example], FeatureMap], tune: Sequence[Example], batch: int
+) -> float:
     grader.eval()
     predicted = [
         decide(Evidence(logits.double().cpu().numpy()), Calibration()).grade_group
         for start in range(0, len(tune), batch)
-        for logits in grader([store.feature_map(example) for example in tune[start : start + batch]])
+        for logits in grader([map_of(example) for example in tune[start : start + batch]])
     ]
     return kappa([example.label.grade_group or BENIGN for example in tune], predicted, "quadratic") or 0.0
