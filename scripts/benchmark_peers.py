@@ -42,15 +42,18 @@ class Classifier(torch.nn.Module):
         self.detector, self.layout = detector.to(memory_format=layout), layout
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
-        images = ((255 * images - self.detector.mean) / self.detector.std).contiguous(memory_format=self.layout)
-        return self.detector.head(self.detector.backbone(images))
+        return self.detector.head(self.detector(255 * images.contiguous(memory_format=self.layout).permute(0, 2, 3, 1)))
 
 
 def export(model: Path, folder: Path) -> None:
-    detector = load_model(model, "cpu", "fp32").networks.detector
+    """Write the detector in both layouts, with the side in pixels and the microns per pixel of its input."""
+    loaded = load_model(model, "cpu", "fp32")
+    detector, patching = loaded.networks.detector, loaded.card.patching
+    (folder / "input.json").write_text(json.dumps([patching.input_px, patching.mpp * patching.reduction]))
+    example = torch.rand(1, 3, patching.input_px, patching.input_px)
     for name, layout in {"plain": torch.contiguous_format, "last": torch.channels_last}.items():
         network = Classifier(detector, layout).eval()
-        torch.jit.trace(network, torch.rand(1, 3, 360, 360), check_trace=False).save(folder / f"{name}.pt")
+        torch.jit.trace(network, example, check_trace=False).save(folder / f"{name}.pt")
 
 
 def run_peer(peers: Path, name: str, settings: str, slides: Path) -> Outcome:

@@ -1,5 +1,6 @@
 """SLIDES NETWORK OUT BATCH READERS: TIAToolbox's patch predictor, with a local model. Prints the patch count."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -30,12 +31,13 @@ class Detector(ModelABC):
 
 if __name__ == "__main__":
     slides, network, out, batch, readers = sys.argv[1:]
+    side_px, mpp = json.loads(Path(network).with_name("input.json").read_text())
     outputs = PatchPredictor(Detector(network), int(batch), int(readers), verbose=False).run(
         sorted(Path(slides).iterdir()),
         patch_mode=False,
-        patch_input_shape=(360, 360),
-        stride_shape=(360, 360),
-        input_resolutions=[{"units": "mpp", "resolution": 1.0}],
+        patch_input_shape=(side_px, side_px),
+        stride_shape=(side_px, side_px),
+        input_resolutions=[{"units": "mpp", "resolution": mpp}],
         save_dir=Path(out, "results"),
         output_type="zarr",
     )

@@ -27,6 +27,7 @@ _CANCER_PENALTY = 0.02
 _PATTERN_PENALTY = 0.5
 _BENIGN_WEIGHT = 0.25
 _COLD_SHARE = 0.95  # of new patients' benign patches
+_MOST_COOLING = 3.0  # in log odds, so that a cancer wrongly labelled as benign cannot turn every slide cold
 
 
 def fit_last_layers(detector: Detector, store: FeatureStore, examples: Sequence[Example]) -> None:
@@ -56,7 +57,8 @@ def cool_for_new_patients(detector: Detector, store: FeatureStore, tune: Sequenc
     Benign tissue scores higher in a new patient than in those that the layer was fitted to, and would look hot.
     """
     if benign := [detector.cancer_probability(store.features(one)) for one in tune if not one.label.is_cancer]:
-        detector.head.bias[BENIGN] += float(torch.cat(benign).logit(1e-6).quantile(_COLD_SHARE).clamp_min(0))
+        warmth = torch.cat(benign).logit(1e-6).quantile(_COLD_SHARE)
+        detector.head.bias[BENIGN] += float(warmth.clamp(0, _MOST_COOLING))
 
 
 def _fit_cancer(layer: nn.Linear, features: Tensor, labels: Sequence[LabelledSlide]) -> None:

@@ -66,7 +66,8 @@ def _model_card(card: ModelCard) -> str:
         f"Made on {card.created:%Y-%m-%d} by {card.software}, with the method `{card.method}` and the "
         f"{training.recipe} recipe, from {start} of the backbone `{card.backbone.name}`.",
         f"It reads patches of {card.patching.patch_px} pixels at {card.patching.mpp:g} microns per pixel, "
-        f"{'with' if card.patching.stain_target else 'without'} stain normalisation.",
+        + (f"shrunk to {card.patching.input_px} pixels, " if card.patching.reduction > 1 else "")
+        + f"{'with' if card.patching.stain_target else 'without'} stain normalisation.",
         "\n## Slides\n",
         f"| Split | Cases | {' | '.join(groups)} | Cancer of unknown group |",
         "| --- " * (len(groups) + 3) + "|",
