@@ -40,14 +40,14 @@ class Scored(BaseModel):
     relaid_groups: list[int | None] = []  # the grades of the slide when mirrored, turned, and on a shifted grid
 
 
-def slides_of(cohort: Path, split: str = "test") -> list[LabelledSlide]:
+def _test_slides(cohort: Path) -> list[LabelledSlide]:
     with harvester_for(Sources(tables=(cohort / "labels.csv",))) as harvester:
-        return [slide for slide in (row.labelled() for row in harvester.rows()) if slide.split == split]
+        return [slide for slide in (row.labelled() for row in harvester.rows()) if slide.split == "test"]
 
 
 def scored_slides(cohort: Path, model: Model, relay_every: int = 0) -> Iterator[Scored]:
     """Yield each test slide. One in every `relay_every` is also graded as it might have lain on the glass."""
-    squares, slides = json.loads((cohort / "patterns.json").read_text()), slides_of(cohort)
+    squares, slides = json.loads((cohort / "patterns.json").read_text()), _test_slides(cohort)
     benign = next(slide.scan.name for slide in slides if not slide.is_cancer)
     tab = _tab_from(tifffile.imread(cohort / benign), squares[benign][0])
     for index, slide in enumerate(slides):

@@ -4,7 +4,7 @@ import numpy as np
 
 from yaaggs_omero.slides.colours import optical_density
 from yaaggs_omero.slides.sampling import WHITE
-from yaaggs_omero.training.augmentation import augmented
+from yaaggs_omero.training.augmentation import _other_stain, augmented
 from yaaggs_omero.training.recipes import default_recipe
 
 WHOLE = replace(default_recipe(100, 100, pretrained=True).detector, crop_share=1, zoom=1)
@@ -25,6 +25,8 @@ def hue_gap(pixels):
 
 def test_glass_stays_white():
     glass = np.full((32, 32, 3), 255, np.uint8)
+    assert all((_other_stain(glass, np.random.default_rng(seed)) == 255).all() for seed in range(20))
+    # JPEG at a quality of 41 to 45 stores white as 254.
     assert all((varied(glass, seed) >= 254).all() for seed in range(20))
 
 
