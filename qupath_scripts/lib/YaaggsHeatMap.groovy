@@ -44,7 +44,7 @@ class YaaggsHeatMap implements PathOverlay {
         canvas.dispose()
     }
 
-    /** With "Fill detections" on, QuPath fills the tiles itself. They must then hide neither tissue nor other objects. */
+    /** Make the tiles' colours translucent, so that they hide nothing when QuPath's "Fill detections" is on. */
     static void makeTranslucent(List<PathObject> tiles) {
         for (tile in tiles) {
             if (tile.getColor() != null)

@@ -9,7 +9,7 @@ class YaaggsList {
 
     static final List KEYS = ['YAAGGS result', 'YAAGGS cancer probability', 'YAAGGS needs review', 'YAAGGS model', 'YAAGGS notice']
 
-    /** Returns whether the entry changed. With no results, or with ones that cannot be read, it shows none. */
+    /** Copy an entry's results into its metadata, and return whether it changed. Unreadable results count as none. */
     static boolean update(project, entry) {
         Map wanted = YaaggsResults.read(project, entry).header?.metadata ?: [:]
         def stale = KEYS.findAll { entry.getMetadataValue(it) != wanted[it] }

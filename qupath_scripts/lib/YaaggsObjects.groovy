@@ -18,7 +18,7 @@ class YaaggsObjects {
         return edited.size()
     }
 
-    /** The regions, strongest first, or else the most suspicious spot. Then the areas not assessed, largest first. */
+    /** Return the regions, strongest first, or else the top spot; then the areas not assessed, largest first. */
     static List spots(hierarchy) {
         def suspicious = (withRole(hierarchy, 'region') ?: withRole(hierarchy, 'spot')).sort { a, b ->
             peakOf(b) <=> peakOf(a) ?: b.getROI().getArea() <=> a.getROI().getArea() ?: a.getName() <=> b.getName()
@@ -38,7 +38,7 @@ class YaaggsObjects {
         return object.getMeasurementList().get('YAAGGS peak cancer probability')
     }
 
-    /** Compare an object with the measures and the checksum that it was given when it was written. */
+    /** Return whether an object is ours, and still has the measures and the checksum that it was written with. */
     static boolean isUnedited(object) {
         if (!roleOf(object))
             return false

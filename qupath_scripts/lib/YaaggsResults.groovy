@@ -14,14 +14,14 @@ class YaaggsResults {
     Map header  // null if there are none
     List objects = []
 
-    /** The side file or, in a results folder's own project, the slide's own file. */
+    /** Return an entry's results file: in a results folder the slide's detections, and otherwise its side file. */
     static File fileOf(project, entry) {
         def folder = entry.getMetadataValue(FOLDER_KEY)
         def own = folder ? project.getPath().resolveSibling(folder).resolve('detections.geojson').toFile() : null
         return own?.exists() ? own : project.getPath().resolveSibling("yaaggs/${entry.getID()}.geojson").toFile()
     }
 
-    /** With `imageData`, the objects are read too, and checked to fit that image. */
+    /** Read an entry's results. With `imageData`, the objects are read too, and checked to fit that image. */
     static YaaggsResults read(project, entry, imageData = null) {
         def file = fileOf(project, entry)
         if (!file.exists())
@@ -51,7 +51,10 @@ class YaaggsResults {
         ].findAll().join('\n')
     }
 
-    /** QuPath 0.5 cannot read a tile's metadata, which is how we know our own, and takes it only through a protected method. */
+    /**
+     * Return a feature as an object, with the metadata by which we know it as ours.
+     * QuPath 0.5 cannot read a tile's metadata, and takes it only through a protected method.
+     */
     private static objectOf(JsonObject feature) {
         def gson = GsonTools.getInstance()
         Map metadata = gson.fromJson(feature.getAsJsonObject('properties').remove('metadata'), Map)
@@ -74,7 +77,10 @@ class YaaggsResults {
         return null
     }
 
-    /** An entry's id can pass to another slide. Only the file's name is compared, so that the slides may move. */
+    /**
+     * Return whether the results are for this entry's slide, since an entry's id can pass to another slide.
+     * Only the file's name or the OMERO id is compared, so that the slides may move.
+     */
     private static boolean belongsTo(Map header, entry) {
         def slide = header.entry_uri ? nameOf(new URI(header.entry_uri)) : nameOf(header.slide)
         return entry.getURIs().any { nameOf(it) == slide }

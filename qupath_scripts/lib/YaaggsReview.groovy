@@ -41,7 +41,7 @@ class YaaggsReview {
         return show([results.words, verdictWords, kept].findAll().join('\n'), tiles)
     }
 
-    /** Objects of ours count too: they may have been saved with the image, and their results retracted since. */
+    /** Return whether the image has a results file, or objects of ours that may be left from a retracted result. */
     boolean hasResults() {
         return entry != null &&
             (YaaggsResults.fileOf(project, entry).exists() || imageData.getHierarchy().getAnnotationObjects().any(YaaggsObjects.&isUnedited))
@@ -112,7 +112,7 @@ class YaaggsReview {
         return finding ? "Latest verdict: ${finding}." : null
     }
 
-    /** A notification would vanish too soon, or still be there when the next slide has opened. */
+    /** Show the heat map, with the words as a caption. A notification would vanish too soon, or outlast the slide. */
     private String show(String words, List tiles) {
         window?.show(imageData, words, tiles)
         return finish(words)

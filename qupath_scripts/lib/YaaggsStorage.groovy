@@ -1,11 +1,14 @@
 import java.nio.file.Files
 
-/** QuPath opens a damaged data file as an empty image, and saving that would destroy what is left of it. */
+/** Guards an image's data file. QuPath opens a damaged one as empty, and saving that would destroy what is left. */
 class YaaggsStorage {
 
     static final byte[] END = 'EOF'.getBytes('UTF-8')
 
-    /** Throws, so that QuPath's command line does not save. "Run for project" saves all the same, hence the copy. */
+    /**
+     * If the image's data file is damaged, keep a copy of it and throw, so that QuPath's command line does not save.
+     * The copy is for "Run for project", which saves all the same.
+     */
     static void requireWhole(entry, imageData) {
         def file = entry.getEntryPath().resolve('data.qpdata')
         if (!Files.exists(file) || (hasItsEnd(file.toFile()) && (cameFrom(file, imageData) || cameFrom(file, entry.readImageData()))))
@@ -34,7 +37,7 @@ class YaaggsStorage {
         return all(readBack) == all(imageData) && theirs(readBack) == theirsBefore ? null : 'The objects did not read back as they were written.'
     }
 
-    /** Shapes go by their measures, since QuPath may store the same vertices in another order. */
+    /** Return the objects in a form to compare. Shapes go by their measures, since QuPath may reorder the vertices. */
     private static Map contentOf(Collection objects) {
         return objects.countBy {
             def measures = it.getROI().with { [getArea(), getLength(), getCentroidX(), getCentroidY()] }*.round()
@@ -51,7 +54,7 @@ class YaaggsStorage {
         }
     }
 
-    /** QuPath only logs a failure to read, and goes on with no objects or those of a backup. */
+    /** Return whether the data came from this file. If reading fails, QuPath goes on with no objects or a backup's. */
     private static boolean cameFrom(file, imageData) {
         def source = imageData.getLastSavedPath()
         return source != null && new File(source).getName() == file.getFileName().toString()

@@ -4,7 +4,7 @@ import java.time.Instant
 import java.time.temporal.ChronoUnit
 import qupath.lib.io.GsonTools
 
-/** Each verdict is a file of its own, since two open QuPaths overwrite each other's project file. */
+/** Stores verdicts, each in a file of its own, since two open QuPaths overwrite each other's project file. */
 class YaaggsVerdicts {
 
     static final String KEY = 'YAAGGS verdict'
@@ -17,7 +17,7 @@ class YaaggsVerdicts {
         'Unsuitable slide': 'unsuitable',
     ]
 
-    /** The dialog's words, to the finding that each stores. */
+    /** Return the dialog's choices, as a map from each button's words to the finding that it stores. */
     static Map choices(Map header) {
         // Agreeing with "grade group 4 or higher" would say nothing definite, so then the reviewer must choose.
         def first = header.finding ? [(AGREE + header.message): header.finding] : [:]
@@ -50,7 +50,7 @@ class YaaggsVerdicts {
         entry.putMetadataValue(KEY, finding)  // only for the list; the file is what counts
     }
 
-    /** The first entry after this one, round the list, that has a result and nobody's verdict. */
+    /** Return the next entry that has a result and no verdict. After the list's end, go on from its start. */
     static nextToReview(project, entry) {
         Set reviewed = folderOf(project).toFile().list().collect { it.tokenize('_').first() }
         def entries = project.getImageList()

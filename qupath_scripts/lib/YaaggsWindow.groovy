@@ -98,7 +98,7 @@ class YaaggsWindow {
         Platform.runLater { gui.refreshProject() }
     }
 
-    /** QuPath itself asks whether to save any changes to the image that is left. */
+    /** Open an entry and show its results. QuPath itself asks whether to save changes to the image that is left. */
     void open(entry) {
         Platform.runLater {
             def listener = gui.getStage().getProperties().containsKey(LISTENER) ? null : greeter(gui)
