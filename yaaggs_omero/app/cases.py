@@ -16,6 +16,8 @@ from yaaggs_omero.store.journal import Change
 
 
 class Found(NamedTuple):
+    """A case with its history, which is None unless it was asked for."""
+
     case: Case
     history: Sequence[Change] | None
 

@@ -1,4 +1,4 @@
-"""The checks of `check`. Each says what it found, or raises an error that says how to mend it."""
+"""What `check` does. Each check returns what it found, or raises an error that says how to mend it."""
 
 import shutil
 import tempfile
@@ -34,7 +34,7 @@ LEAST_FREE_GB = 1
 @dataclass(frozen=True)
 class Checks:
     config: Config
-    attempt: Callable[[str, Callable[[], str]], bool]  # tells the user how one went
+    attempt: Callable[[str, Callable[[], str]], bool]  # runs a check, reports it, and returns whether it passed
 
     def run(self, image: str | None) -> None:
         config = self.config
@@ -53,7 +53,7 @@ class Checks:
     def _model(self) -> str:
         card = read_card_for_grading(self.config.required("model"))
         require_fit_to_publish(card, self.config)
-        # Beside the results, since a cluster's workers must be able to read it.
+        # With a cluster, the drawing goes into the results folder, since the workers must be able to read it.
         shared = self.config.out if self.config.grading.scheduler else None
         with tempfile.TemporaryDirectory(dir=shared, prefix=".check-") as folder:
             drawing = write_biopsy(Path(folder, "drawing.tiff"), grade_group=3, seed=0, length_mm=2)
@@ -100,6 +100,7 @@ class Checks:
                     self.attempt(f"Round trip on {image}", partial(self._round_trip, servers[0], image))
 
     def _round_trip(self, server: "Server", image: str) -> str:
+        """Grade an image, publish its result twice and retract it, to show that this leaves nothing behind."""
         from yaaggs_omero.omero.publish import OmeroDestination
 
         [scan], omero = omero_scans(image, server), OmeroDestination(server)

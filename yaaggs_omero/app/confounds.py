@@ -1,4 +1,4 @@
-"""Looking at a sample of the labelled slides, for a scanner or a pixel size that gives the label away."""
+"""Checking whether the site, the scanner or the pixel size of the labelled slides gives their label away."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from yaaggs_omero.slides.folders import SLIDE_SUFFIXES
 from yaaggs_omero.slides.references import Opener, Scan
 
 _FEWEST_SLIDES = 12  # fewer cannot rule chance out
-_OPENED = 300
+_OPENED = 300  # at most this many slides are opened, for their scanner and pixel size
 
 
 def confounds_in(rows: Sequence[Row], opener: Opener) -> list[str]:

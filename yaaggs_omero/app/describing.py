@@ -54,7 +54,10 @@ class CaseRules(BaseModel, frozen=True):
         return anchored(rules, Path.cwd())
 
     def filled_from(self, remembered: "CaseRules", is_serving: bool, is_from_file: bool) -> Self:
-        """Return these rules, with the remembered ones where they say nothing. A daemon's file says everything."""
+        """Return these rules, with the remembered ones wherever they say nothing.
+
+        A daemon that has a configuration file takes nothing from the remembered rules.
+        """
         if is_serving and is_from_file:
             return self.model_copy(update={"publish": self.publish or "always"})
         own = {"labels": _filled(self.labels, remembered.labels), **({"scope": self.scope} if is_serving else {})}
@@ -62,17 +65,20 @@ class CaseRules(BaseModel, frozen=True):
 
 
 def _filled(given: Table, remembered: BaseModel) -> Table:
+    """Return a copy of `given` in which each field that is at its default has the remembered value."""
     unsaid = (name for name, value in given if value == type(given).model_fields[name].default)
     return given.model_copy(update={name: getattr(remembered, name) for name in unsaid})
 
 
 @dataclass
 class Describer:
+    """Finds the patient, case and part of scans, from their names, the tables, the QuPath projects and OMERO."""
+
     rules: CaseRules
     record: Record
     server: "Server | None"
     applies_to_all: bool  # a change of the rules also moves the slides that are already in the record
-    _failed: dict[Path, str | None] = field(default_factory=dict, init=False)  # with the stamp that each then had
+    _failed: dict[Path, str | None] = field(default_factory=dict, init=False)  # unreadable files, with their stamps
 
     def __call__(self, scans: Sequence[Scan]) -> list[Description]:
         labels, scope = self.rules.labels, self.rules.scope
@@ -132,7 +138,7 @@ class Describer:
             self.record.ledger.set_note(f"list {file}", stamp)
 
     def _screened(self, rows: Iterable[ListedSlide]) -> list[ListedSlide]:
-        """Return the rows but those of forgotten cases, be the case in a column or in the slide's name."""
+        """Return the rows without those of forgotten cases, whether a column or the slide's name gives the case."""
         forgotten, pattern, listed = self.record.forgotten, self.rules.labels.case_pattern, list(rows)
         with self.record.changing():
             kept = forgotten.screen(listed)

@@ -31,10 +31,11 @@ class TableReader:
 
     labels: LabelSettings
     record: Record
-    unread: dict[str, str] = field(default_factory=dict)  # why, for each such table. This may name a patient
-    _failed: dict[Path, str] = field(default_factory=dict, init=False)  # with the stamp that each then had
+    unread: dict[str, str] = field(default_factory=dict)  # why each unreadable table is so. It may name a patient
+    _failed: dict[Path, str] = field(default_factory=dict, init=False)  # unreadable tables, with their stamps
 
     def read(self, drops_others: bool) -> None:
+        """Read the changed tables. With `drops_others`, also drop the diagnoses of tables that are no longer named."""
         ledger = self.record.ledger
         if drops_others and ledger.note("tables") != (tables := digest(self.labels.tables)):
             with self.record.changing():
@@ -88,7 +89,7 @@ def read_other_sources(config: Config, server: "Server | None", record: Record) 
 
 
 def look_for_sign_outs(config: Config, server: "Server | None", record: Record) -> None:
-    """The daemon's way to `read_other_sources`. Its log must hold no names, and a message about a table would."""
+    """Call `read_other_sources` for the daemon. Its errors may hold names, so the log gets a general one instead."""
     try:
         read_other_sources(config, server, record)
     except (YaaggsError, OSError) as error:

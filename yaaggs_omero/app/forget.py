@@ -38,6 +38,7 @@ class Request:
 
 
 def forget(config: Config, request: Request) -> Iterator[str]:
+    """Forget the requested cases, and yield the lines that tell the user what was removed and what was left."""
     require_record(config)
     rules = FolderSettings.of(config.required("out")).rules
     labels = CaseRules.of(config).filled_from(rules, is_serving=False, is_from_file=config.is_from_file).labels
@@ -96,6 +97,7 @@ def _remove(upkeep: Upkeep, found: Withdrawal, destinations: Sequence[Destinatio
 
 
 def _other_work(found: Withdrawal, projects: Sequence[QuPathSettings]) -> Iterator[str]:
+    """Yield a line for each place in QuPath, OMERO or an edited manifest where people's work may remain."""
     references = [scan.reference for scan, _ in found.scans.values()]
     for project in projects:
         yield from traces_in(project, references)
@@ -106,6 +108,7 @@ def _other_work(found: Withdrawal, projects: Sequence[QuPathSettings]) -> Iterat
 
 
 def _model_lines(record: Record, found: Withdrawal, folders: Sequence[Path]) -> Iterator[str]:
+    """Yield a line for each known model, which says whether it learnt from the forgotten slides."""
     pixels = {entry.reference: entry.pixels for entry in found.entries}
     for model, seen in sorted(known_models(record, folders).items()):
         if seen is None:

@@ -1,4 +1,4 @@
-"""Joins the sources of labels, which only this package may know together."""
+"""Collecting labels from OMERO, QuPath projects and tables into the rows of a manifest."""
 
 import logging
 import os
@@ -46,17 +46,17 @@ class Harvester:
     omero: Sequence[str]
     qupath: Sequence[QuPathSettings]
     server: "Server | None"
-    results: Path | None = None  # whose own QuPath projects hold verdicts
+    results: Path | None = None  # a results folder, whose own QuPath projects hold verdicts
     config: Config = field(default_factory=Config)  # for its scope rules and its results folder
     recorded: Sequence[Scan] = ()  # slides that tables may name, wherever they are now
     takes_verdicts: bool = True
 
     def rows(self, invent_splits: bool = True) -> list[Row]:
-        """Without `invent_splits`, slides that nothing has ever split stay unsplit."""
+        """Return a row for each slide. Without `invent_splits`, none gets a split unless splits are already in use."""
         return self._rows(self._previous(), invent_splits)
 
     def write(self, manifest: Path) -> tuple[list[Row], int]:
-        """Bring a manifest up to date. Returns its rows, and how many labels are new or changed."""
+        """Bring a manifest up to date. Return its rows, and how many labels are new or changed."""
         previous = read_previous(manifest)
         rows = self._rows(previous or self._previous(), invent_splits=True)
         write_manifest(manifest, rows)
@@ -113,7 +113,7 @@ class Harvester:
         return kept_out
 
     def _reach_in_omero(self, rows: Sequence[Row]) -> None:
-        """Tables and QuPath projects can point at images that the harvest of OMERO has not seen."""
+        """Ask OMERO about the images that only a table or a QuPath project names, and mark those that we can see."""
         unsure = {
             image.image_id: row
             for row in rows
@@ -131,7 +131,7 @@ class Harvester:
 
 
 def configured_harvester(config: Config, server: "Server | None") -> Harvester:
-    """Of all that the configuration names: the OMERO scope, the QuPath projects and the tables."""
+    """Return a harvester for the configuration's OMERO scope, QuPath projects, tables and results folder."""
     targets = config.omero_targets
     if not (targets or config.qupath or config.labels.tables or config.out):
         raise YaaggsError("The configuration names no source of labels: no OMERO scope, QuPath project or table.")
@@ -144,7 +144,7 @@ def sources_config(sources: Sources) -> Config:
 
 @contextmanager
 def harvester_for(sources: Sources, seed: int | None = None, config: Config | None = None) -> Iterator[Harvester]:
-    """Of the sources that the user typed or, if there are none, of the configuration's."""
+    """Yield a harvester for the sources that the user typed or, if there are none, for the configuration's."""
     config = config or sources_config(sources)
     if sources.omero and config.omero is None:
         raise YaaggsError(f"{sources.config_file} has no [omero] table. Add one, with the host and user.")
@@ -169,7 +169,7 @@ def harvester_for(sources: Sources, seed: int | None = None, config: Config | No
 
 
 def labelled_rows(rows: Sequence[Row]) -> list[Row]:
-    """Those to train or evaluate on, after saying what is amiss with them."""
+    """Return the rows that have a usable label, after logging the counts and any warnings."""
     for line in (*summary.count_lines(rows), *summary.warnings(rows)):
         log.info("%s", line)
     labelled = [row for row in rows if not row.reading.problem]
@@ -179,7 +179,7 @@ def labelled_rows(rows: Sequence[Row]) -> list[Row]:
 
 
 def refresh_manifest(harvester: Harvester, manifest: Path) -> None:
-    """The daemon's harvest. Its log must hold no names, and the messages about a table or a case would."""
+    """Bring the daemon's manifest up to date. Errors may hold names, so the log gets a general one instead."""
     try:
         rows, new = harvester.write(manifest)
     except (YaaggsError, OSError) as error:
@@ -192,7 +192,7 @@ def refresh_manifest(harvester: Harvester, manifest: Path) -> None:
 
 
 def _project(path: Path, sources: Sources, config: Config) -> QuPathSettings:
-    """A project that is in the configuration keeps the mappings that it has there."""
+    """Return the settings of a project named on the command line, with any mappings that the configuration gives it."""
     typed = QuPathSettings(project=path)
     known = next((project for project in config.qupath if project.project_file == typed.project_file), typed)
     return overridden(

@@ -20,8 +20,9 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Hindsight:
     forgotten: Sequence[Forgotten]
-    shown: dict[str, float] = field(default_factory=dict)  # when each slide's first grade was
-    blind: set[tuple[str, tuple[int, ...]]] = field(default_factory=set)  # slides, with the labels seen before that
+    shown: dict[str, float] = field(default_factory=dict)  # when a grade was first shown, by slide
+    # Each slide with the grade groups of a label that the record saw before any grade of that slide was shown.
+    blind: set[tuple[str, tuple[int, ...]]] = field(default_factory=set)
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -36,7 +37,11 @@ class Hindsight:
             return cls([forgotten_by_this_user(), upkeep.record.forgotten], ledger.first_shown(), blind)
 
     def dated(self, statements: Iterable[Statement], table: Path) -> Iterator[Statement]:
-        """A table does not say which of its rows were there before it was last saved. A manifest does."""
+        """Yield a table's statements, marked as "maybe" after the prediction if it was saved after that was shown.
+
+        A table does not say which of its rows were there before it was last saved. A manifest does, so the statements
+        that it repeats are left as they are.
+        """
         saved = table.stat().st_mtime
         for one in statements:
             is_later = self.shown.get(str(one.scan.reference), saved) < saved
@@ -44,7 +49,10 @@ class Hindsight:
             yield _timed(one, "maybe") if is_later and is_the_tables else one
 
     def judged(self, statement: Statement) -> Statement:
-        """A label that the record saw while our answer was hidden stays unbiased, however often it is saved again."""
+        """Return the statement, marked as made before the prediction if the record saw this label before then.
+
+        Such a label stays unbiased, however often it is saved again.
+        """
         if statement.origin.after_prediction == "no" or statement.origin.source == VERDICT:
             return statement
         is_blind = (str(statement.scan.reference), tuple(sorted(statement.reading.groups))) in self.blind

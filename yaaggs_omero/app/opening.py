@@ -1,4 +1,4 @@
-"""Joins the rest of the program to OMERO, which is optional, and which only this package may know."""
+"""Opening slides, from files or from OMERO. omero-py is optional, so it is imported only when it is needed."""
 
 import importlib.util
 import os
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def server_for(settings: OmeroSettings | None) -> Iterator["Server | None"]:
-    """The configured server, if there is one. It logs in at its first call, and out at the end."""
+    """Yield the configured server, or None if there is none. It logs in at its first call, and out at the end."""
     if settings is None:
         yield None
         return
@@ -53,7 +53,7 @@ class SlideOpener:
 
     @contextmanager
     def visit(self, reference: Reference) -> Iterator[Slide]:
-        """Open a slide, then close it and log out: a worker may be stopped whenever it is idle."""
+        """Open a slide, and afterwards close it and log out, since a worker may be stopped whenever it is idle."""
         with self.server or nullcontext(), closing(self(reference)) as slide:
             yield slide
 

@@ -84,6 +84,7 @@ def _status_lines(found: Status) -> list[str]:
 
 
 def retry(config: Config, choice: Choice, reason: str | None, regrade: bool, dry_run: bool) -> Iterator[str]:
+    """Put the chosen slides back in the queue, and let results that a destination refused be offered again."""
     require_record(config)
     with (
         server_for(config.omero if choice.needs_omero else None) as server,
@@ -179,6 +180,7 @@ def remove_rois(config: Config, everywhere: bool, dry_run: bool) -> Iterator[str
 
 
 def _named(target: str, entries: Sequence[Entry], server: "Server | None") -> list[Entry]:
+    """Return the entries that a target names. It is an OMERO object, a number from the log, a file or a folder."""
     kind, _, number = target.lower().partition(":")
     if is_in_omero(target) and kind == "image" and server:  # it may have been deleted, and need not be asked for
         named = [one for one in entries if one.scan.reference == OmeroImage(server.settings.server, int(number))]

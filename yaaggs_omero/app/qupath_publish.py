@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def publish(results: Path, closed: bool, allow_demonstration: bool, say: Callable[[str], None], **project: Any) -> bool:
-    """Return whether every result was placed. `project` holds the project's settings."""
+    """Publish the results, and return whether none failed. `project` holds the fields of `QuPathSettings`."""
     folders = ResultsFolder(results).folders()
     if not folders:
         raise YaaggsError(f"{results} holds no results. Give the folder that was the --out of grade or serve.")

@@ -82,7 +82,7 @@ def known_models(record: Record, folders: Iterable[Path]) -> dict[str, Seen | No
 
 
 def forgotten_by_this_user() -> Forgotten:
-    """Return the scans that this user has had forgotten in any results folder, for a harvest that names none."""
+    """Return the scans that this user has forgotten in any results folder, so that every harvest leaves them out."""
     forgotten = Forgotten(cache_folder("forgotten") / "scans.json")
     forgotten.refresh()
     return forgotten
@@ -99,7 +99,7 @@ def upkeep_for(
     if access == "shared" and not (config.ledger or remembered.reaches_ledger(out)):
         access = "unindexed"
     decides = is_serving or not remembered.by_daemon
-    # No other command shows what the folder's daemon hides.
+    # The strictest setting holds, so that no other command shows what the folder's daemon hides.
     said = [rules.publish, None if decides else remembered.rules.publish]
     publish = max(filter(None, said), key=get_args(Publish).index, default=None)
     place = ledger.resolve()

@@ -1,4 +1,4 @@
-"""Running the daemon: for good, once, or only in words."""
+"""What `serve` does: run the daemon until it is stopped, run it once, or only say what it would do."""
 
 import logging
 import signal
@@ -41,7 +41,7 @@ def _run_forever(daemon: Daemon, config: Config) -> None:
 
 @contextmanager
 def _until_stopped() -> Iterator[None]:
-    """SIGTERM unwinds as Ctrl-C does, which stops the workers, logs out and frees the ledger."""
+    """End the block quietly on SIGTERM or Ctrl-C. Leaving it stops the workers, logs out and frees the ledger."""
     previous = {stop: signal.signal(stop, signal.default_int_handler) for stop in (signal.SIGTERM, signal.SIGINT)}
     try:
         yield

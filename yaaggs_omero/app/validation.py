@@ -23,7 +23,10 @@ from yaaggs_omero.store.entry import Entry
 def validate_results(
     sources: Sources, results: Path, models: Sequence[Path], out: Path, include_reviewed: bool
 ) -> list[Validation]:
-    """Write the report into `out`. The `models` only say what they learnt from, if the record does not know it."""
+    """Score the stored answers, and write the report into `out`.
+
+    The folders in `models` are read only to find out which slides each model learnt from.
+    """
     config = _config_for(sources, results)
     require_record(config)
     with upkeep_for(config, "copy") as upkeep:
@@ -61,7 +64,7 @@ def _config_for(sources: Sources, results: Path) -> Config:
 
 
 def _stored(case: Case, entries: dict[str, Entry], row_of: dict[str, Row]) -> Iterator[Stored]:
-    """Yield the last scan of each glass slide. The label of an earlier scan is that of the glass."""
+    """Yield the last scan of each glass slide in a case, with the label of any scan of that glass slide."""
     rows = {slide.glass: row_of[slide.slide] for slide in case.slides if slide.slide in row_of}
     for slide in case.slides:
         if not slide.superseded:

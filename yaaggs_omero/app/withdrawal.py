@@ -23,13 +23,15 @@ from yaaggs_omero.store.record import Record
 
 @dataclass(frozen=True)
 class Withdrawal:
+    """All that `forget` has found of the cases that it is to remove."""
+
     cases: set[str]
     ids: set[str]  # the cases and their patients, as a model's `seen.json` may know them
     entries: list[Entry]
     scans: dict[str, tuple[Scan, str]]  # by reference, each with its accession number
     rows: Counter[Path]  # how many are in each of our manifests
     edited: list[Path]  # the copies of manifests that are people's, and hold such rows
-    marks: list[str]  # by which they will be known again
+    marks: list[str]  # by which `Forgotten` recognises these cases and scans if they come again
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,10 @@ class _Mention:
 def find_withdrawal(
     record: Record, cases: Sequence[str], patients: Sequence[str], manifests: Sequence[Path], labels: LabelSettings
 ) -> Withdrawal:
-    """Raises `YaaggsError` for a name that matches nothing, since a mistyped one must not pass for forgotten."""
+    """Return all that we hold of these cases and patients.
+
+    A name that matches nothing raises `YaaggsError`, since a mistyped one must not pass for forgotten.
+    """
     entries = record.ledger.entries()
     mentions = [_in_record(entry) for entry in entries if not entry.moved_to]
     mentions += _in_manifests(manifests, labels.case_pattern)
@@ -90,7 +95,7 @@ def find_withdrawal(
 
 
 def _in_record(entry: Entry) -> _Mention:
-    """A slide with no case is a case of its own, under its name."""
+    """Return an entry as a mention. A slide with no case is a case of its own, under its name."""
     return _Mention(entry.scan, entry.case_name or entry.name, entry.accession or "", entry.case_id or "")
 
 

@@ -26,7 +26,7 @@ from yaaggs_omero.errors import UsageError, YaaggsError
 
 
 class _Program(click.Group):
-    """Ends with one message and status 1 for whatever the user can mend. A traceback always means a bug."""
+    """The command group. It turns an error that the user can mend into one message, so a traceback means a bug."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,4 +1,4 @@
-"""`status`, `retry` and `retract`: looking after what the daemon has done."""
+"""`status`, `retry`, `retract` and `remove-rois`: looking after what the daemon has done."""
 
 from collections.abc import Iterable
 from pathlib import Path

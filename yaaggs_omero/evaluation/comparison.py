@@ -10,7 +10,10 @@ FEWEST_CASES = 10  # a bootstrap over fewer gives intervals that are far too nar
 
 
 def compare(new: Sequence[Prediction], old: Sequence[Prediction], seen: Collection[int] = ()) -> dict[str, Any]:
-    """New minus old, on the slides that both graded and neither has `seen`. Both list the same slides in order."""
+    """Return the new model's metrics minus the old one's, on the slides that both graded and neither learnt from.
+
+    `new` and `old` list the same slides in the same order. `seen` holds the positions of those that either learnt from.
+    """
     pairs = [pair for position, pair in enumerate(zip(new, old, strict=True)) if position not in seen]
     both = [pair for pair in pairs if all(one.result.status == "graded" for one in pair)]
     ours, theirs = (Outcomes.of([pair[side] for pair in both]) for side in (0, 1))
@@ -50,7 +53,11 @@ def _differences(new: Outcomes, old: Outcomes) -> dict[str, float | None]:
 
 
 def _verdict(differences: dict[str, dict[str, float | None]]) -> str:
-    """One figure decides, since among eight some would differ by chance. Missed cancers are never passed over."""
+    """Return the comparison's verdict, as a key for `verdict_sentence`.
+
+    Quadratic kappa alone decides which model is better, since among eight metrics some would differ by chance. A model
+    that is not worse, but has a lower sensitivity, is said to miss more cancers.
+    """
     kappa, misses_more = differences["quadratic_kappa"], (differences["sensitivity"]["high"] or 0) < 0
     if (kappa["high"] or 0) < 0:
         return "worse"

@@ -25,7 +25,7 @@ class Disagreement:
 
 @dataclass
 class WorstDisagreements:
-    """Watches slides go by, and keeps the pictures of the worst few."""
+    """An `Observer` of grading, which keeps the pictures of the few slides that differ most from their labels."""
 
     has_heat_map: bool
     kept: list[Disagreement] = field(default_factory=list)
@@ -61,7 +61,10 @@ def serious_errors(predictions: Sequence[Prediction]) -> list[Prediction]:
 
 
 def labels_to_reread(predictions: Sequence[Prediction]) -> list[Prediction]:
-    """The least likely label first. Pathologists often differ by one group, so that alone lists no slide."""
+    """Return the serious errors whose label the model finds unlikely, the least likely first.
+
+    Pathologists often differ by one group, so that alone lists no slide. Nor is a slide with unfamiliar tissue listed.
+    """
     doubted = [
         one
         for one in serious_errors(predictions)
@@ -88,7 +91,7 @@ def _groups_apart(label: LabelledSlide, result: Answer) -> int:
 
 
 def _severity(prediction: Prediction) -> tuple[bool, int, float]:
-    """A missed cancer is worst, then the distance in groups, then the model's confidence."""
+    """Return a sort key: a missed cancer is worst, then the distance in groups, then how unlikely the label is."""
     label, result = prediction.label, prediction.result
     missed = label.is_cancer and result.grade_group == BENIGN
     return missed, _groups_apart(label, result), -probability_of_label(prediction)

@@ -27,7 +27,10 @@ def _grouped(predictions: Sequence[Prediction], key: Callable[[LabelledSlide], H
 
 
 def worst_of(slides: Sequence[Prediction]) -> Prediction:
-    """The highest grade stands for all, as in the worklist. With no cancer found, so does a slide that has no grade."""
+    """Return one prediction for several slides, with their highest predicted and their highest labelled grade.
+
+    As in the worklist, it has no grade if no cancer was found and one of the slides has no grade.
+    """
     if len(slides) == 1:
         return slides[0]
     graded = [one for one in slides if one.result.status == "graded"]

@@ -72,7 +72,10 @@ class Outcomes:
 
 
 def point_estimates(outcomes: Outcomes, with_auc: bool = True) -> dict[str, float | None]:
-    """None where the slides cannot tell. A cancer of unknown group counts for detection alone."""
+    """Return each metric, or None where the slides cannot give it.
+
+    A cancer of unknown group counts for detection alone.
+    """
     known, has_both = outcomes.of_known_group, with_auc and outcomes.has_both_kinds
     is_cancer = outcomes.is_cancer
     return {
@@ -86,7 +89,10 @@ def point_estimates(outcomes: Outcomes, with_auc: bool = True) -> dict[str, floa
 
 
 def resampled_rows(cases: NDArray[np.str_]) -> Iterator[NDArray[np.int_]]:
-    """Whole cases are drawn, since one patient's slides are not independent. The draws are the same every time."""
+    """Yield the row numbers of each bootstrap sample. The samples are the same in every run.
+
+    Whole cases are drawn, since one patient's slides are not independent.
+    """
     _, case_of_row, sizes = np.unique(cases, return_inverse=True, return_counts=True)
     rng = np.random.default_rng(0)
     for _ in range(RESAMPLES if len(sizes) > 1 else 0):
@@ -95,6 +101,7 @@ def resampled_rows(cases: NDArray[np.str_]) -> Iterator[NDArray[np.int_]]:
 
 
 def interval(value: float | None, resampled: Sequence[float | None]) -> dict[str, float | None]:
+    """Return a value with the 95% percentile interval of its bootstrap samples."""
     defined = [one for one in resampled if one is not None]
     low, high = np.percentile(defined, [2.5, 97.5]).tolist() if defined else (None, None)
     return {"value": value, "low": low, "high": high}
@@ -135,7 +142,7 @@ def metrics_of(outcomes: Outcomes, with_auc: bool = True) -> dict[str, Any]:
 
 
 def errors_left(outcomes: Outcomes, wrong: NDArray[np.bool_]) -> NDArray[np.int_]:
-    """How many of the `wrong` slides nobody has looked at, after 0, 1, 2 ... slides were reviewed.
+    """Return how many of the `wrong` slides nobody has looked at, after 0, 1, 2 ... slides were reviewed.
 
     Flagged slides are reviewed first and, among equals, those whose answer has the lowest probability.
     """
@@ -144,7 +151,7 @@ def errors_left(outcomes: Outcomes, wrong: NDArray[np.bool_]) -> NDArray[np.int_
 
 
 def _hits(outcomes: Outcomes) -> dict[str, tuple[NDArray[np.bool_], NDArray[np.str_]]]:
-    """Return, for each figure that is a share, whether each slide that it counts was right, and its case."""
+    """Return, for accuracy, sensitivity and specificity, whether each slide that counts was right, and its case."""
     known, called_cancer = outcomes.of_known_group, outcomes.predicted != BENIGN
     return {
         "accuracy": (known.truth == known.predicted, known.case),

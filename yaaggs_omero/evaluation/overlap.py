@@ -9,9 +9,9 @@ from yaaggs_omero.model.seen import SEEN_FILE, Seen
 
 @dataclass(frozen=True)
 class Overlap:
-    """Positions in the list of predictions."""
+    """The slides that a model has met, as positions in the list of predictions."""
 
-    checked: bool
+    checked: bool  # False if the model does not record what it learnt from
     slides: frozenset[int] = frozenset()
     of_seen_cases: frozenset[int] = frozenset()  # other slides of the same patients
 

@@ -37,7 +37,7 @@ class Evaluation:
 
     @property
     def warnings(self) -> list[str]:
-        """What to know before any figure."""
+        """The warnings that a reader must see before any figure."""
         missing = [one.label for one in self.predictions if one.result.status != "graded"]
         reviewed = sum(one.label.after_prediction for one in self.predictions)
         warnings = [self.overlap.warning]
@@ -60,7 +60,7 @@ class Evaluation:
 
 
 def with_interval(figure: dict[str, float | None], signed: bool = False) -> str:
-    """As in "0.897 (0.861 to 0.925)"."""
+    """Return a figure with its interval as text, such as "0.897 (0.861 to 0.925)"."""
     if figure["value"] is None:
         return "not defined"
     value, low, high = (f"{figure[key] or 0:{'+' if signed else ''}.3f}" for key in ("value", "low", "high"))

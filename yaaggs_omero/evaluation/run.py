@@ -1,4 +1,4 @@
-"""Labelled slides + models -> a folder of figures."""
+"""Evaluating models: grade the labelled slides, and write the report, tables and figures into a folder."""
 
 import json
 import logging
@@ -32,7 +32,10 @@ log = logging.getLogger(__name__)
 
 
 def slides_to_evaluate(slides: Sequence[LabelledSlide], include_reviewed: bool = False) -> list[LabelledSlide]:
-    """The test split if there is one, else all. A label made after seeing a prediction is biased towards it."""
+    """Return the test split, or all slides if there is none.
+
+    Without `include_reviewed`, labels made after seeing a prediction are left out, since they are biased towards it.
+    """
     test = [slide for slide in slides if slide.split == "test"] or slides
     reviewed = {slide.bag for slide in test if slide.bag and slide.after_prediction}
     chosen = [slide for slide in test if include_reviewed or not (slide.after_prediction or slide.bag in reviewed)]
@@ -54,7 +57,7 @@ def evaluate(
 ) -> Evaluation:
     """Report on the last of the model `folders`, and compare it with each earlier one, which gets a report too."""
     for folder in folders:
-        read_card(folder)  # so that a damaged one is told before hours of grading
+        read_card(folder)  # so that a damaged card is reported before hours of grading
     *earlier, newest = (_evaluation(slides, opener, folder, load(folder)) for folder in folders)
     for other in earlier:
         either_saw = newest.overlap.positions | other.overlap.positions
@@ -111,6 +114,6 @@ def _write(evaluation: Evaluation, out: Path) -> None:
         out / "metrics.json": json.dumps(evaluation.metrics, indent=1).encode(),
     }
     write_whole(pictures | tables | {out / "report.html": report_html(evaluation)})
-    for name in figures.NAMES - {figure.name for figure in evaluation.figures}:  # an earlier run's would mislead
+    for name in figures.NAMES - {figure.name for figure in evaluation.figures}:  # an earlier run's figure would mislead
         for suffix in ("svg", "png"):
             (out / f"figures/{name}.{suffix}").unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Stored answers + the lab's diagnoses -> the figures of a validation, for each model. Nothing is graded."""
+"""Scoring each model's stored answers against the lab's diagnoses. Nothing is graded."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -72,7 +72,7 @@ def _newest_first(slides: Sequence[Stored]) -> list[Stored]:
 
 
 def _each_with_a_model(slides: Sequence[Stored]) -> Iterator[Stored]:
-    """A slide with no result counts against the model that graded its case or, failing that, the newest one."""
+    """Yield each slide with a model. One with no result counts against its case's model, or else the newest."""
     graded = [one for one in _newest_first(slides) if one.answer.model]
     model_of = {one.case: one.answer.model for one in reversed(graded)}
     for one in slides:
@@ -81,6 +81,8 @@ def _each_with_a_model(slides: Sequence[Stored]) -> Iterator[Stored]:
 
 
 def _mark_learnt(slides: Sequence[Stored], seen: Seen | None) -> Iterator[Stored]:
+    """Yield the slides, marked as left out if the model learnt from them or from their patient."""
+
     def names_of(one: Stored) -> set[str]:
         return {name for name in (one.case, one.patient, one.label and one.label.case_id) if name}
 
@@ -96,7 +98,10 @@ def _mark_learnt(slides: Sequence[Stored], seen: Seen | None) -> Iterator[Stored
 
 
 def _mark_reviewed(slides: Sequence[Stored], include_reviewed: bool) -> list[Stored]:
-    """A model that never ran silently has no blind label. Its report then uses the others, and warns of that."""
+    """Return the slides, marked as left out if their label may have been made after seeing the answer.
+
+    If that is so of every label, as when the model never ran silently, none is left out, and the report warns of it.
+    """
     labels = [one.label for one in slides if one.label and not one.left_out and one.answer.status == "graded"]
     if include_reviewed or all(label.after_prediction for label in labels):
         return list(slides)
@@ -185,6 +190,7 @@ def _shares(answers: Sequence[Answer]) -> dict[str, dict[str, Any]]:
 
 
 def _lie_apart(first: dict[str, Any], second: dict[str, Any]) -> bool:
+    """Return whether the intervals of two shares do not overlap."""
     if None in (first["value"], second["value"]):
         return False
     return bool(first["low"] > second["high"] or second["low"] > first["high"])

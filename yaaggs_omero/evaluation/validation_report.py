@@ -25,7 +25,10 @@ _MONTHLY = ("quadratic_kappa", "sensitivity", "specificity")
 
 
 def write_validation(validations: Sequence[Validation], not_received: int, out: Path) -> None:
-    """The top of `metrics.json` describes the newest model, with the same keys as after grading."""
+    """Write the report, the metrics and the predictions into `out`.
+
+    The top level of `metrics.json` describes the newest model, under the keys that an evaluation by grading uses.
+    """
     models = [one.metrics for one in validations]
     metrics = {"format": 1, **models[0], "labelled_but_not_received": not_received, "models": models}
     page = render_report(

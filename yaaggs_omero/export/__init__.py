@@ -1,1 +1,1 @@
-"""A result as files: GeoJSON, a picture and a table."""
+"""Turning results and cases into the content of files: GeoJSON, pictures, tables and pages."""

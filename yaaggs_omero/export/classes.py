@@ -40,19 +40,19 @@ MOST_SUSPICIOUS = ObjectClass(f"{PREFIX} Most suspicious spot", BLACK)
 
 
 def grade_class(result: Result) -> ObjectClass:
-    """The class that states the slide's answer."""
+    """Return the class whose name states the slide's answer."""
     is_open = result.grade_group is None or result.is_partial
     color = GREY if is_open else BLUE if result.grade_group == BENIGN else VERMILLION
     return ObjectClass(f"{PREFIX} {result.headline}", color)
 
 
 def region_class(result: Result) -> ObjectClass:
-    """The class of this slide's regions. Where no cancer was detected they still show, but are not called cancer."""
+    """Return the class of this slide's regions. On a slide with no cancer detected, they are only "suspicious"."""
     return SUSPICIOUS_REGION if result.grade_group == BENIGN else CANCER_REGION
 
 
 def heat_color(probability: float) -> Color:
-    """The colour of a cancer probability. The scale is fixed, so that a benign slide never looks hot."""
+    """Return the colour of a cancer probability. The scale is fixed, so that a benign slide never looks hot."""
     stops = np.linspace(0, 1, len(_HEAT_SCALE))
     red, green, blue = (round(np.interp(probability, stops, channel)) for channel in zip(*_HEAT_SCALE, strict=True))
     return red, green, blue

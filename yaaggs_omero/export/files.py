@@ -6,7 +6,7 @@ DETECTIONS = "detections.geojson"
 OVERVIEW = "overview.png"
 THUMBNAIL = "thumbnail.jpg"
 MAP = "map.jpg"  # the tissue alone, on which the worklist draws
-VIEWER = "viewer.js"  # what it draws there, and on the close-ups
+VIEWER = "viewer.js"  # the shapes that the worklist draws on the map and on the close-ups
 SPOTS = ("spot-1.jpg", "spot-2.jpg", "spot-3.jpg")
 
 # In each section

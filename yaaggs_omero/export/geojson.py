@@ -35,7 +35,7 @@ class _Object:
 def detections_geojson(
     result: Result, shift_px: tuple[int, int] | None = (0, 0), header: Mapping[str, object] | None = None
 ) -> bytes:
-    """The result's objects, with its words in the member `yaaggs`, which QuPath ignores.
+    """Return the result's objects as GeoJSON, with its words in the member `yaaggs`, which QuPath ignores.
 
     `shift_px` is added to every coordinate, for a viewer that shows the frame on its canvas. None leaves the objects
     out, as for a slide that is not graded. `header` adds to that member, or overrides it.
@@ -62,7 +62,7 @@ def detections_geojson(
 
 
 def list_metadata(result: Answer) -> dict[str, str]:
-    """For QuPath's project list, which sorts it as text."""
+    """Return the metadata that QuPath's project list shows for a result. The list sorts the values as text."""
     metadata = {"result": result.headline, "model": result.model, "notice": result.notice}
     if result.status == "graded":
         metadata["cancer probability"] = f"{result.cancer_probability:.3f}"
@@ -75,7 +75,7 @@ def _warnings(result: Result) -> str:
 
 
 def _finding(result: Result) -> str | None:
-    """The verdict that agrees with the result, if that says something definite."""
+    """Return the finding that a pathologist's "Agree" stores, or None if the result is not definite enough."""
     group = result.grade_group
     if group is None or result.headline != grades.short_name(group):
         return None
@@ -138,7 +138,7 @@ def _feature(item: _Object, result: Result, shift_px: tuple[int, int]) -> geojso
 
 
 def _seal(item: _Object, outline: Polygon | MultiPolygon) -> dict[str, str]:
-    """What the object was like when it left us. The Groovy script works out both again, to see whether it was edited.
+    """Return the object's measures and a checksum of its words, by which the Groovy script tells if it was edited.
 
     The shape is given by its measures, since QuPath may store the same vertices in another order.
     """

@@ -12,7 +12,7 @@ _EXAMPLES = 3
 
 
 def label_check_html(rows: Sequence[Row]) -> bytes:
-    """Labels that came from the same words share a line, so that a large archive is still quick to check."""
+    """Return the page. Labels that came from the same words share a line, so that a large archive is quick to check."""
     labels = list({row.bag or row.slide: row for row in rows if not row.reading.problem}.values())
     left_out = list({(row.bag or row.slide, row.reading.why): row for row in rows if row.reading.problem}.values())
     lines: dict[bool, dict[tuple[str, str], list[Row]]] = {True: defaultdict(list), False: defaultdict(list)}

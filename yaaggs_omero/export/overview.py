@@ -44,7 +44,7 @@ class _Line:
 
 
 def draw_overview(result: Result, thumbnail: Pixels) -> bytes:
-    """The picture of a graded slide, as PNG. `thumbnail` shows the whole frame, at any scale."""
+    """Return the overview of a graded slide, as PNG. `thumbnail` shows the whole frame, at any scale."""
     panels = draw_panels(result, thumbnail, (INNER_WIDTH, PANELS_HEIGHT), GAP)
     heading = [
         *_wrapped(result.name, 20, FAINT_INK, most_lines=1),
@@ -137,7 +137,7 @@ def _break_lines(text: str, font: ImageFont.FreeTypeFont) -> Iterator[str]:
 
 @cache
 def _font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
-    """DejaVu covers most alphabets, and comes with matplotlib, so the machine needs no fonts of its own."""
+    """Return DejaVu Sans. It covers most alphabets and comes with matplotlib, so the machine needs no fonts."""
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
     return ImageFont.truetype(
         str(distribution("matplotlib").locate_file(f"matplotlib/mpl-data/fonts/ttf/{name}")), size

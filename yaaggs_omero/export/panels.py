@@ -35,7 +35,7 @@ class _View:
     size: tuple[int, int]
 
     def rings(self, shape: Geometry, zoom: int = 1) -> list[list[float]]:
-        """The shape's outlines in the picture's pixels, as Pillow takes them."""
+        """Return the shape's outlines in the picture's pixels, as the flat lists of x and y that Pillow takes."""
         left, top, right, bottom = self.bounds
         scale = (self.size[0] * zoom / (right - left), self.size[1] * zoom / (bottom - top))
         rings = shapely.get_rings(shapely.get_parts(shape))
@@ -43,7 +43,10 @@ class _View:
 
 
 def draw_panels(result: Result, thumbnail: Pixels, room: tuple[int, int], gap: int) -> Panels:
-    """Fill the width of `room` and at most its height: side by side or stacked, whichever shows the tissue larger."""
+    """Draw the two views side by side or stacked, whichever shows the tissue larger.
+
+    They fill the width of `room`, and at most its height.
+    """
     frame = result.frame
     if frame is None or result.status != "graded":
         raise ValueError("only a graded slide has a heat map")
@@ -94,7 +97,7 @@ def _padded_bounds(result: Result, tissue: Geometry) -> Bounds:
 
 
 def _crop(thumbnail: Pixels, frame: Frame, view: _View) -> Image.Image:
-    """The view's part of the thumbnail, white where it passes the edge of the scan."""
+    """Return the view's part of the thumbnail, white where it passes the edge of the scan."""
     rows, columns = thumbnail.shape[:2]
     scale = (columns / frame.width_px, rows / frame.height_px) * 2
     left, top, right, bottom = (round(edge * factor) for edge, factor in zip(view.bounds, scale, strict=True))
@@ -104,7 +107,10 @@ def _crop(thumbnail: Pixels, frame: Frame, view: _View) -> Image.Image:
 
 
 def _heat_map(stained: Image.Image, result: Result, tissue: Geometry, view: _View) -> Image.Image:
-    """Colour multiplies a pale grey copy, so that the glands still show and the stain does not shift the hues."""
+    """Return the tiles' colours multiplied onto a pale grey copy of the tissue.
+
+    That way the glands still show, and the stain does not shift the hues.
+    """
     colors = Image.new("RGB", view.size, _WHITE)
     pen = ImageDraw.Draw(colors)
     # Hottest last, so that on a large slide no neighbour covers a small focus.

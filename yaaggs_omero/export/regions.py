@@ -26,7 +26,7 @@ def tile_outline(tile: Tile) -> Polygon:
 
 
 def most_suspicious(result: Result) -> Tile:
-    """The tile to look at first. Every graded slide has one, however benign."""
+    """Return the tile to look at first. Every graded slide has one, however benign."""
     return next(top_spots(result))
 
 
@@ -50,7 +50,7 @@ def top_spots(result: Result) -> Iterator[Tile]:
 
 
 def cancer_regions(result: Result) -> list[Region]:
-    """The slide's regions, strongest first. A slide called benign can have some: name them by `region_class`."""
+    """Return the slide's regions, strongest first. A benign slide can have some, so name them by `region_class`."""
     hot = [tile for tile in result.tiles if tile.cancer_probability >= result.tile_threshold]
     boxes = [tile_outline(tile) for tile in hot]
     centres = shapely.STRtree(shapely.centroid(boxes))
@@ -65,7 +65,7 @@ def cancer_regions(result: Result) -> list[Region]:
 
 
 def tissue_outline(result: Result) -> Polygon | MultiPolygon:
-    """One shape round all the tissue of a graded slide."""
+    """Return one shape round all the tissue of a graded slide."""
     tissue = _valid_union([piece.outline for piece in result.pieces])
     if tissue.is_empty:
         tissue = shapely.union_all([tile_outline(tile) for tile in result.tiles])
@@ -81,7 +81,7 @@ def unassessed_areas(result: Result) -> list[tuple[UnassessedArea, Polygon | Mul
 
 
 def _valid_union(rings: Iterable[Sequence[tuple[int, int]]]) -> BaseGeometry:
-    """Rounding to whole pixels can make a traced outline touch or cross itself."""
+    """Return the union of the rings as a valid shape. Rounding to whole pixels can make a ring cross itself."""
     polygons = (Polygon(ring) for ring in rings if len(set(ring)) >= 3)
     valid = [shapely.make_valid(polygon, method="structure", keep_collapsed=False) for polygon in polygons]
     return shapely.set_precision(shapely.union_all(valid), grid_size=1)

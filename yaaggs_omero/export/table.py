@@ -24,7 +24,7 @@ def table_csv(lines: Iterable[bytes]) -> bytes:
 
 
 def _cells(case: Case, slide: Received, folder: str | None) -> dict[str, Cell]:
-    """A slide that is not graded has empty cells where the figures go, never zeros."""
+    """Return a slide's cells by column. One that is not graded has empty cells where the figures go, never zeros."""
     cells: dict[str, Cell] = {"status": "not_graded", "result": "Not graded", "case_id": slide.case_id}
     if slide.lack or slide.answer is None:
         cells |= {"reason": slide.lack, "message": (slide.lack or Lack.WAITING).sentence}

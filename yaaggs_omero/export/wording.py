@@ -27,7 +27,7 @@ _WHY_NOT_ASSESSED = {
 
 
 def review_sentence(result: Answer) -> str:
-    """Why the slide needs review, or nothing. A reason from a later version is spelt out from its code."""
+    """Say why the slide needs review, or return "". A reason from a later version is spelt out from its code."""
     reasons = [_REVIEW_REASONS.get(code, code.replace("_", " ")) for code in result.needs_review]
     if ReviewReason.UNCERTAIN_GRADE in result.needs_review and len(result.plausible_groups) > 1:
         reasons[result.needs_review.index(ReviewReason.UNCERTAIN_GRADE)] += (
@@ -59,24 +59,24 @@ def unassessed_sentence(result: Result) -> str:
 
 
 def review_flags(result: Answer) -> str:
-    """The same in the fewest words, as the value of a key."""
+    """Return the reasons for review in the fewest words, or "no", for a key-value pair."""
     return ", ".join(reason.replace("_", " ") for reason in result.needs_review) or "no"
 
 
 def groups_words(groups: Sequence[int]) -> str:
-    """As in "no cancer, or grade group 1 or 2"."""
+    """Return grade groups in words, such as "no cancer, or grade group 1 or 2"."""
     *others, last = [str(group) for group in groups if group != BENIGN] or [""]
     cancers = f"grade group {', '.join(others)}{' or ' if others else ''}{last}" if last else ""
     return ", or ".join(filter(None, ["no cancer" if BENIGN in groups else "", cancers]))
 
 
 def probability_words(probability: float) -> str:
-    """Two decimals, without the certainty that rounding to 0 or 1 would claim."""
+    """Return a probability to two decimals, but never as 0.00 or 1.00, which would claim certainty."""
     return "under 0.01" if probability < 0.01 else "over 0.99" if probability > 0.99 else f"{probability:.2f}"
 
 
 def figures_sentence(result: Answer) -> str:
-    """The slide's cancer probability and, if it has cancer, how much. Nothing if it is not graded."""
+    """Say the slide's cancer probability and, if it has cancer, how much. Return "" if it is not graded."""
     if result.cancer_probability is None:
         return ""
     sentence = f"Cancer probability {probability_words(result.cancer_probability)}."

@@ -31,7 +31,7 @@ _WHAT_IS_HIDDEN = {
 
 
 def summary_json(case: Case, shown: Sequence[Received]) -> str:
-    """Return a case's row in the list. It is an array, for its size; `worklist.js` names its items."""
+    """Return a case's row in the list. It is an array, to save space; `FIELDS` in `worklist.js` names its items."""
     current = [slide for slide in case.slides if not slide.superseded]
     gravest = max((one.verdict for one in case.slides if one.verdict), key=lambda one: one.gravity, default=None)
     unreviewed = sum(not slide.verdicts for slide in current)

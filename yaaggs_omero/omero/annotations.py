@@ -35,7 +35,10 @@ def provenance(result: Result) -> str:
 
 
 def key_values(result: Result, beside_a_copy: bool = False) -> Model:
-    """`beside_a_copy` is for a duplicated image that also shows another result, which we may not remove."""
+    """Return the key-value pairs that state a result.
+
+    `beside_a_copy` adds a note, for a duplicated image that also shows another result, which we may not remove.
+    """
     facts = _facts(result)
     if beside_a_copy:
         facts["note"] = "This is the current result. The other was copied when the image was duplicated."
@@ -45,7 +48,7 @@ def key_values(result: Result, beside_a_copy: bool = False) -> Model:
 
 
 def model_of_grade(annotation: Model) -> str | None:
-    """The model's id, if this is our key-values of a slide that was graded."""
+    """Return the model's id if the annotation holds our key-values of a graded slide, and otherwise None."""
     if not isinstance(annotation, omero.model.MapAnnotation):
         return None
     values = {pair.name: pair.value for pair in annotation.getMapValue() or ()}
@@ -53,7 +56,7 @@ def model_of_grade(annotation: Model) -> str | None:
 
 
 def grade_tag(result: Result) -> Model:
-    """One tag serves every slide in a group that has this answer, whichever model gave it."""
+    """Return the tag that states the answer. All slides in a group with this answer share it, whatever the model."""
     tag = _in_our_namespace(omero.model.TagAnnotationI())
     tag.textValue = rstring(grade_class(result).name)
     tag.description = rstring(TAG_DESCRIPTION)
@@ -69,7 +72,7 @@ def verdict_values(verdict: Verdict) -> Model:
 
 
 def verdict_in(annotation: Model) -> Verdict | None:
-    """The inverse of `verdict_values`, for an annotation that is still as we wrote it."""
+    """Return the verdict that `verdict_values` put in an annotation, or None if it holds none or has been edited."""
     if unwrap(annotation.ns) != VERDICT_NAMESPACE or not intact_seal(annotation):
         return None
     return Verdict.model_validate(

@@ -37,7 +37,7 @@ def is_table(attachment: Attachment) -> bool:
 
 
 def label_tables(server: Server, attachment: Attachment, vocabulary: Vocabulary) -> list[Table]:
-    """There are none if the attachment is about something else."""
+    """Return the label tables in an attachment. There are none if it is about something else."""
     try:
         if attachment.mimetype == OMERO_TABLE:
             return server.call(partial(_in_omero_table, attachment=attachment, vocabulary=vocabulary))
@@ -63,7 +63,7 @@ def _in_file(server: Server, attachment: Attachment, vocabulary: Vocabulary) -> 
 
 
 def _has_label_header(head: bytes, vocabulary: Vocabulary) -> bool:
-    """Under any encoding and separator, since the file is damaged or cut short."""
+    """Return whether a damaged or cut file starts like a label table, trying each usual encoding and separator."""
     headers = (
         Columns(cells, vocabulary)
         for encoding in ("utf-8", "utf-16", "cp1252")

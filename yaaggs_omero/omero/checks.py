@@ -1,4 +1,4 @@
-"""Trying, without writing, all that the daemon will ask of a server."""
+"""The OMERO checks of `check`. They try what the daemon will ask of a server, and write nothing."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

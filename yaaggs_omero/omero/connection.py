@@ -32,7 +32,10 @@ logging.getLogger("omero").propagate = False
 
 
 class Connection:
-    """Raises omero-py's own errors, so use it through `Server.call`. Once closed or broken, it stays so."""
+    """A session on the server. Once it is closed or broken, it stays so.
+
+    Its methods raise omero-py's own errors, so use it through `Server.call`.
+    """
 
     def __init__(self, settings: OmeroSettings) -> None:
         password = settings.read_password()
@@ -61,30 +64,30 @@ class Connection:
             self._client.closeSession()
 
     def may_enter(self, group_id: int) -> bool:
-        """Ask the server each time, since our user can be taken out of a group during a session."""
+        """Return whether our user may enter a group. The server is asked each time, since that can change."""
         user = self._admin.getEventContext()
         return user.isAdmin or group_id in user.memberOfGroups
 
     def context(self, group_id: int) -> dict[str, str]:
-        """What every call must carry. Without it, only the user's default group can be seen."""
+        """Return the context that a call needs in order to see this group, and not just the user's default one."""
         return {**self._identity, "omero.group": str(group_id)}
 
     def now(self) -> datetime:
-        """The server's clock, which is the one that dates its images."""
+        """Return the time by the server's clock, which is the one that dates its images."""
         return from_timestamp(self._config.getServerTime().val)
 
     def column(self, query: str, limit: int | None = None, **arguments: Argument) -> list[Any]:
-        """The first column of a query's rows in all our groups, as plain values."""
+        """Run a query in all our groups, and return the first column of its rows as plain values."""
         rows = self._query.projection(query, _parameters(arguments, limit), self.context(ALL_GROUPS))
         return [unwrap(row[0]) for row in rows]
 
     def objects(self, query: str, **arguments: Argument) -> list[Model]:
-        """The objects that a query finds in all our groups, once each, though a join may repeat them."""
+        """Return the objects that a query finds in all our groups, once each, though a join may repeat them."""
         found = self._query.findAllByQuery(query, _parameters(arguments, None), self.context(ALL_GROUPS))
         return list({each.id.val: each for each in found}.values())
 
     def save(self, objects: Sequence[Model], group_id: int) -> None:
-        """Save all of them or none."""
+        """Save the objects in one transaction."""
         self._update.saveArray(objects, self.context(group_id))
 
     def upload(self, file: Model, content: bytes, group_id: int) -> Model:
@@ -100,7 +103,7 @@ class Connection:
         return saved.proxy()
 
     def blocks_of(self, file_id: int, group_id: int, most_bytes: int) -> Iterator[bytes]:
-        """Yield an `OriginalFile`, or the start of a longer one."""
+        """Yield the content of an `OriginalFile` in blocks, up to `most_bytes` in all."""
         context = self.context(group_id)
         with closing(self._factory.createRawFileStore()) as store:
             store.setFileId(file_id, context)
@@ -109,7 +112,7 @@ class Connection:
                 yield store.read(start, min(DOWNLOAD_BLOCK_BYTES, size - start), context)
 
     def open_table(self, file_id: int, group_id: int) -> Any | None:
-        """An OMERO.table, which the caller must close; None if no Tables service offers it."""
+        """Open an OMERO.table, which the caller must close. Return None if no Tables service offers it."""
         file = omero.model.OriginalFileI(file_id, False)
         try:
             return self._factory.sharedResources().openTable(file, self.context(group_id))
@@ -117,11 +120,14 @@ class Connection:
             return None
 
     def new_pixels_store(self) -> Any:
-        """A `RawPixelsStore` for the caller alone, who must close it."""
+        """Return a new `RawPixelsStore`, which the caller must close."""
         return self._factory.createRawPixelsStore()
 
     def delete(self, targets: Mapping[str, list[int]], group_id: int, dry_run: bool) -> dict[str, list[int]] | None:
-        """The ids that went, or would go, by their class's full name; None if the server's rules forbid it."""
+        """Delete objects, and return the ids that went (or would go) by their class's full name.
+
+        Return None if the server's rules forbid the deletion.
+        """
         response = self.request(omero.cmd.Delete2(targetObjects=targets, dryRun=dry_run), group_id)
         if isinstance(response, omero.cmd.GraphException):
             return None
@@ -142,7 +148,7 @@ class Connection:
         return response
 
     def _ping(self, interval_s: float) -> None:
-        """Unlike omero-py's own timer, this one outlasts a failed ping."""
+        """Keep the session alive until it is closed. Unlike omero-py's own timer, this goes on after a failed ping."""
         while not self._closed.wait(interval_s):
             with suppress(*FOREIGN_ERRORS):
                 self._factory.keepAlive(None)
@@ -153,7 +159,7 @@ def from_timestamp(milliseconds: int) -> datetime:
 
 
 def _new_client(settings: OmeroSettings) -> Any:
-    """A plain client: `BlitzGateway` would leave TLS after the login."""
+    """Return a plain omero-py client. `BlitzGateway` is not used, since it would stop encrypting after the login."""
     port = None if settings.host.startswith("wss://") and "port" not in settings.model_fields_set else settings.port
     properties: dict[str, object] = {"Ice.Default.InvocationTimeout": max(1, round(settings.call_timeout_s * 1000))}
     if settings.ca_file and not settings.ca_file.is_file():

@@ -26,7 +26,7 @@ class Node(NamedTuple):
 
 
 def scans_of(server: Server, target: str) -> list[Scan]:
-    """The scans in `Image:7`, `Dataset:3`, `Project:12` or `Group:4`."""
+    """Return the scans in a target such as `Image:7`, `Dataset:3`, `Project:12` or `Group:4`."""
     kind, target_id = _parse(target)
     if kind == "Image":  # even a label picture: whoever asks for one by its id is told why it has no grade
         if found := server.call(partial(images.page_of_images, kind=kind, ids=[target_id])):
@@ -37,7 +37,7 @@ def scans_of(server: Server, target: str) -> list[Scan]:
 
 
 def scans_of_all(server: Server, targets: Sequence[str]) -> list[Scan]:
-    """The scans in all the targets, each once. A label picture is left out even if it is named by its id."""
+    """Return the scans in all the targets, each once. A label picture is left out even if it is named by its id."""
     nodes = [_parse(target) for target in targets]
     scans: dict[Scan, None] = {}
     for kind in dict.fromkeys(node.kind for node in nodes):
@@ -50,12 +50,12 @@ def scans_of_all(server: Server, targets: Sequence[str]) -> list[Scan]:
 
 
 def find_scans(server: Server, image_ids: Collection[int]) -> list[Scan]:
-    """Those of the images that we can see, and that are not label or macro pictures."""
+    """Return the scans of those images that we can see, and that are not label or macro pictures."""
     return list(scans_in(server, "Image", image_ids))
 
 
 def scans_in(server: Server, kind: str, ids: Collection[int], since: datetime | None = None) -> Iterator[Scan]:
-    """One that lies in several of them may come more than once."""
+    """Yield the scans in the objects of this kind with these ids. A scan that lies in several may be repeated."""
     for batch in images.batches(ids):
         yield from _pages(server, kind, batch, since)
 
@@ -90,6 +90,7 @@ def _scan(server: Server, image: images.ImageRecord) -> Scan:
 
 
 def unseen_of(connection: Connection, kind: str, ids: Sequence[int]) -> list[int]:
+    """Return the ids of those objects that our user cannot see, or that do not exist."""
     if kind == "Group":  # anyone can list all groups, so a query would not tell
         return [each for each in ids if not connection.may_enter(each)]
     return sorted(set(ids) - set(connection.column(queries.VISIBLE[kind], ids=ids)))

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def harvest_omero(server: Server, targets: Sequence[str], vocabulary: Vocabulary) -> list[Statement]:
-    """At least one statement for every scan in targets such as `Project:12`, `Dataset:3`, `Image:7` or `Group:4`."""
+    """Return at least one statement for every scan in targets such as `Project:12`, `Image:7` or `Group:4`."""
     return list(_Harvest(server, scans_of_all(server, targets), vocabulary).statements())
 
 
@@ -43,7 +43,7 @@ class Surroundings(NamedTuple):
 
 
 def surroundings_of(server: Server, scans: Sequence[Scan], vocabulary: Vocabulary) -> Iterator[Surroundings]:
-    """It downloads no attached table, since the daemon asks this of every new scan."""
+    """Yield each scan's surroundings. No attached table is downloaded, since the daemon asks about every new scan."""
     for start in range(0, len(scans), PAGE_ROWS):
         yield from _Harvest(server, scans[start : start + PAGE_ROWS], vocabulary).surroundings()
 
@@ -90,7 +90,10 @@ class _Harvest:
         yield from self._from_image(Node("Image", image_id), scan)
 
     def _from_datasets(self, image_id: int, scan: Scan) -> Iterator[Statement]:
-        """Whose scan it is, but never its label: most cores of a cancer case are benign."""
+        """Yield the scan's datasets, and the patient, case and site that their key-values give.
+
+        A dataset's label is never taken, since most cores of a cancer case are benign.
+        """
         datasets = sorted(self._lineages[image_id].datasets)
         for name in [str(dataset) for dataset in datasets] or [""]:
             yield Statement(scan, True, Origin(SOURCE, f"Image:{image_id}"), dataset=name)
@@ -116,7 +119,7 @@ class _Harvest:
             yield from_tags(scan, True, origin, texts, self._vocabulary)
 
     def _from_attachment(self, attachment: Attachment, links: Sequence[Note]) -> Iterator[Statement]:
-        """One attachment can hang on many objects. It is read once, and its rows are sought under all of them."""
+        """Yield the statements in an attachment. It is read once, and matched under every object that it is on."""
         tables = attachments.label_tables(self._server, attachment, self._vocabulary)
         if not tables:
             return
@@ -150,7 +153,10 @@ class _Harvest:
                 yield from [_of_regions(statements)] if regions else statements
 
     def _scans_under(self, nodes: Sequence[Node]) -> dict[int, Scan]:
-        """Those outside the targets too, or a name that two images share would seem to fit only ours."""
+        """Return all the scans under these objects by id, even those that are not being harvested.
+
+        Without the others, a name that two images share would seem to fit only ours.
+        """
         scans = {node.id: self._scans[node.id] for node in nodes if node.kind == "Image"}
         for kind in ("Dataset", "Project"):
             listed = scans_in(self._server, kind, [node.id for node in nodes if node.kind == kind])
@@ -161,7 +167,7 @@ class _Harvest:
     def _rows(
         self, attachment: Attachment, table: Table, scans: dict[int, Scan]
     ) -> Iterator[tuple[int, str, list[str]]]:
-        """The image, place and cells of each row that names one of the scans."""
+        """Yield the image id, place and cells of each row that names one of the scans."""
         matcher, unmatched = RowMatcher(table, scans, self._lineages, self._scans), []
         unit = "row" if attachment.mimetype == attachments.OMERO_TABLE else "line"
         for number, cells in table.rows:
@@ -175,7 +181,10 @@ class _Harvest:
             log.warning(message, attachment.id, len(unmatched), unit, unmatched[0])
 
     def _row_after_prediction(self, image_id: int, link: Note, edited_ms: int) -> AfterPrediction:
-        """A file that was changed in place does not say which rows were."""
+        """Return whether an image's row in a table was written after the image showed our prediction.
+
+        It is "maybe" if only the file's content changed since, for that does not say which rows did.
+        """
         on_image = self._notes[Node("Image", image_id)]
         if after_prediction(link.made_ms, on_image) == "yes":
             return "yes"
@@ -183,6 +192,7 @@ class _Harvest:
 
 
 def _of_regions(rows: Sequence[Statement]) -> Statement:
+    """Return one statement for a slide, from the rows about its regions."""
     cancers = [row for row in rows if row.reading.is_cancer]
     written = "; ".join(dict.fromkeys(row.written for row in cancers))
     return replace((cancers or rows)[0], reading=of_regions(row.reading for row in rows), written=written)

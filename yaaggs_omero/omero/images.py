@@ -39,7 +39,7 @@ class ImageRecord:
 
 
 def batches(ids: Iterable[int]) -> list[list[int]]:
-    """As many ids as one query is given. No batch is empty, since HQL cannot bind an empty list."""
+    """Split ids into sorted batches, each for one query. No batch is empty, since HQL cannot bind an empty list."""
     ordered = sorted(set(ids))
     return [ordered[start : start + PAGE_ROWS] for start in range(0, len(ordered), PAGE_ROWS)]
 
@@ -47,7 +47,7 @@ def batches(ids: Iterable[int]) -> list[list[int]]:
 def page_of_images(
     connection: Connection, kind: str, ids: Sequence[int], after_id: int = -1, since: datetime | None = None
 ) -> list[ImageRecord]:
-    """Up to `PAGE_ROWS` images in order of id. One that lies in two of the datasets comes twice."""
+    """Return up to `PAGE_ROWS` images in order of id. An image that lies in two of the datasets comes twice."""
     rows = connection.column(queries.IMAGES_IN[kind], PAGE_ROWS, ids=ids, after=after_id, since=since or EPOCH)
     return [
         ImageRecord(
@@ -104,7 +104,7 @@ def rgb_channels(pixels: Model) -> list[int]:
 
 
 def side_pictures(connection: Connection, images: Sequence[ImageRecord]) -> set[int]:
-    """The ids of the label, macro and overview series among these images.
+    """Return the ids of the label, macro and overview series among these images.
 
     The series name and the size usually agree. But people rename images and overviews can be large: the pixel size
     then decides, at the cost of one call for all of them.

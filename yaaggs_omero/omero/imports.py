@@ -1,4 +1,7 @@
-"""Whether an image's import is over, and whether it worked. Opening the pixels of any other image can ruin them."""
+"""Whether an image's import is over, and whether it worked.
+
+Opening the pixels of an unfinished or failed import can ruin them.
+"""
 
 from datetime import timedelta
 

@@ -45,7 +45,7 @@ class Note:
 
 
 def notes_on(server: Server, nodes: Iterable[Node]) -> dict[Node, list[Note]]:
-    """Oldest first."""
+    """Return the notes on each of these objects, the oldest first."""
     notes: dict[Node, list[Note]] = {node: [] for node in nodes}
     ids = defaultdict(list)
     for node in notes:
@@ -60,7 +60,7 @@ def notes_on(server: Server, nodes: Iterable[Node]) -> dict[Node, list[Note]]:
 
 
 def after_prediction(made_ms: int, on_image: Sequence[Note]) -> AfterPrediction:
-    """Whether one of an image's notes showed our prediction by that time."""
+    """Return "yes" if one of an image's notes showed our prediction by the time `made_ms`, and otherwise "no"."""
     return "yes" if any(note.shows_prediction and note.linked_ms <= made_ms for note in on_image) else "no"
 
 
@@ -86,7 +86,7 @@ def _note(node: Node, link: Model) -> Note:
 
 
 def _name_of(user: Model) -> str:
-    """OMERO hides the name of a user who shares no group with ours. Their id still tells them apart."""
+    """Return a user's login name, or their id if OMERO hides the name because they share no group with our user."""
     return f"OMERO user {user.id.val}" if user.omeName.val == "<hidden>" else user.omeName.val
 
 

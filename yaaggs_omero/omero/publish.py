@@ -31,14 +31,17 @@ class OmeroDestination:
         self._server = server
 
     def revision(self) -> None:
-        """An image keeps its place for good."""
+        """Return None, since an image's place in OMERO never changes."""
 
     def place_of(self, reference: Reference) -> str:
         is_here = isinstance(reference, OmeroImage) and reference.server == self._server.settings.server
         return str(reference) if is_here else ""
 
     def holds(self, reference: Reference) -> str | None:
-        """A publication that was cut short has no key-values, since all its objects are saved together."""
+        """Return the model whose grade the image already shows, if any.
+
+        The key-values are enough to tell, since all the objects of a result are saved in one transaction.
+        """
         if not isinstance(reference, OmeroImage) or not self.place_of(reference):
             return None
         return self._server.call(lambda connection: _model_shown(connection, reference.image_id))
@@ -51,14 +54,17 @@ class OmeroDestination:
         self._server.call(lambda connection: _Publication(connection, image_id).show(result, files, verdicts, rois))
 
     def retract(self, reference: Reference) -> bool:
-        """Verdicts stay, and so does whatever of ours a person has edited or put to use."""
+        """Remove our result from the image, and return whether anything went.
+
+        Verdicts stay, and so does whatever of ours a person has edited or put to use.
+        """
         try:
             return self._server.call(lambda connection: _Publication(connection, self._id_of(reference)).clear())
         except NotGradableError:  # the image is gone
             return False
 
     def count_on(self, reference: Reference) -> int:
-        """How many of our annotations and ROIs the image has."""
+        """Return how many of our annotations and ROIs the image has."""
         return self._server.call(lambda connection: len(_Publication(connection, self._id_of(reference)).written()))
 
     def _id_of(self, reference: Reference) -> int:
@@ -68,7 +74,10 @@ class OmeroDestination:
 
 
 def _links(connection: Connection, image_id: int, namespace: str) -> list[Model]:
-    """Oldest last, so that of two equal objects we keep the one that people have known longer."""
+    """Return the image's annotation links in a namespace, the oldest last.
+
+    Of two equal objects the last is kept, which is then the one that people have known longer.
+    """
     links = connection.objects(queries.ANNOTATION_LINKS, id=image_id, ns=namespace)
     return sorted(links, key=lambda link: -link.id.val)
 
@@ -94,7 +103,7 @@ class _Written:
 
 
 def _key(item: Model) -> str | None:
-    """Equal for equal content, and None for an object that somebody has edited."""
+    """Return a key that is equal for equal content: a tag's text, or else the seal, which is None after an edit."""
     return unwrap(item.textValue) if isinstance(item, omero.model.TagAnnotation) else intact_seal(item)
 
 
@@ -115,6 +124,7 @@ class _Publication:
         self._image = images.find_image(connection, image_id)
 
     def show(self, result: Result, files: Mapping[str, bytes], verdicts: Sequence[Verdict], rois: RoiPolicy) -> None:
+        """Add whatever the image lacks of this result and these verdicts, then remove our other objects from it."""
         rights.check_annotatable(self._connection, self._image.id)
         written = self.written(verdicts)
         items = [*self._prediction(result, files, rois, written), *map(annotations.verdict_values, verdicts)]
@@ -130,7 +140,7 @@ class _Publication:
         return self._remove(self.written())
 
     def written(self, verdicts: Sequence[Verdict] = ()) -> list[_Written]:
-        """Our prediction's objects, and those verdicts that these repeat or supersede."""
+        """Return our unedited objects on the image, with any stored verdicts that `verdicts` repeat or supersede."""
         return [*self._annotations(), *self._rois(), *(self._verdicts_up_to(verdicts) if verdicts else ())]
 
     def _prediction(
@@ -151,6 +161,7 @@ class _Publication:
         return [annotations.key_values(result, beside_a_copy=True), *others]
 
     def _is_ours(self, item: Model) -> bool:
+        """Return whether our user owns an object, or it was copied along with the image when that was duplicated."""
         details = item.details
         return details.owner.id.val == self._connection.user_id or details.creationEvent.id.val == self._image.event_id
 
@@ -180,7 +191,7 @@ class _Publication:
                 yield _Written(link.child, _key(link.child) or "", target, link.details.permissions.canDelete())
 
     def _remove(self, surplus: Sequence[_Written]) -> bool:
-        """Return whether anything went."""
+        """Remove these objects and any interrupted uploads for the image, and return whether anything went."""
         targets = [*(each.target for each in surplus if each.is_removable), *self._orphaned_uploads()]
         return remove(self._connection, targets, self._image.group_id) > 0
 
@@ -197,7 +208,7 @@ class _Publication:
         return link
 
     def _existing_tag(self, text: str) -> Model | None:
-        """Links cannot cross groups, so each group has its own tags."""
+        """Return our tag with this text in the image's group, if any. Links cannot cross groups."""
         found = self._connection.column(
             queries.TAGS,
             limit=1,

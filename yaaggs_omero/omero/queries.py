@@ -1,5 +1,7 @@
 """All our HQL. Only a real server can prove a query, so `check` runs every one of them."""
 
+# "After X" says that a query is modelled on that part of OMERO's own code.
+
 # After OMERO.web's `marshal_images`, with the time filter of the timeline service. Paged by id, not by offset, so that
 # an import or a deletion between two pages hides nothing.
 _IMAGES = """
@@ -94,7 +96,7 @@ ORPHANED_FILES = """
 
 
 def by_name() -> dict[str, str]:
-    """Every query above."""
+    """Return every query in this module, by its name."""
     public = {name: value for name, value in globals().items() if name.isupper() and not name.startswith("_")}
     families = {name: value if isinstance(value, dict) else {"": value} for name, value in public.items()}
     return {f"{name} {kind}".strip(): query for name, family in families.items() for kind, query in family.items()}

@@ -43,12 +43,16 @@ def remove(connection: Connection, targets: Sequence[Target], group_id: int, dry
 
 
 def _most_that_can_go(connection: Connection, target: Target, group_id: int) -> Target | None:
+    """Return the target if deleting it harms nobody, or else just our link to it, or else None."""
     choices = [target] if target.link_id is None else [target, unlinking(target.link_id)]
     return next((choice for choice in choices if _harmless(connection, [choice], group_id)), None)
 
 
 def _harmless(connection: Connection, targets: Sequence[Target], group_id: int) -> bool:
-    """Whatever a person adds to an object hangs on it by a link, so it is enough to look at the links."""
+    """Return whether the targets can be deleted without taking anybody's work with them.
+
+    Whatever a person adds to an object hangs on it by a link, so it is enough to look at the links that would go.
+    """
     would_go = connection.delete(_by_kind(targets), group_id, dry_run=True)
     if would_go is None:
         return False

@@ -1,6 +1,6 @@
 """Telling an object that is still as we wrote it from one that somebody has edited, and so made their own.
 
-The description of each ends in a digest of its content. The owner cannot tell us, since an edit does not change it.
+The description of each ends in a digest of its content. Ownership is no guide: an edit does not change it.
 """
 
 import hashlib
@@ -24,7 +24,7 @@ def sealed(item: Model, description: str) -> Model:
 
 
 def intact_seal(item: Model) -> str | None:
-    """The seal, unless it is absent or the content has changed. Equal seals mean equal content."""
+    """Return the object's seal, or None if it has none or its content has changed. Equal seals mean equal content."""
     description, _, seal = (unwrap(item.description) or "").rpartition(_MARK)
     return seal if seal == _digest(item, description) else None
 

@@ -15,7 +15,7 @@ Answer = TypeVar("Answer")
 
 
 class Server:
-    """Threads may share one. It pickles without its connection, so each worker process logs in for itself."""
+    """An OMERO server, which threads may share. It pickles without its connection, so each worker logs in itself."""
 
     def __init__(self, settings: OmeroSettings) -> None:
         self.settings = settings

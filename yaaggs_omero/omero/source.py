@@ -14,7 +14,7 @@ from yaaggs_omero.omero.imports import import_is_over
 from yaaggs_omero.omero.session import Server
 from yaaggs_omero.slides.references import Scan
 
-OVERLAP = timedelta(minutes=15)  # an image is dated before it is committed. What is later still, a sweep finds.
+OVERLAP = timedelta(minutes=15)  # an image is dated before it is committed. A sweep finds any that took longer.
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class OmeroSource:
             raise YaaggsError("Nothing in OMERO is chosen to be watched. Give the ids of groups, projects or datasets.")
 
     def scans(self) -> list[Scan]:
-        """At one call for each thousand images."""
+        """Return all the scans that are watched or asked for. Listing them costs one call for each thousand images."""
         self._warn_of_unseen_scope()
         now = self._server.call(Connection.now)
         scans = self._with_requests(list(self._imported(self._since)), images.EPOCH)
@@ -43,7 +43,10 @@ class OmeroSource:
         return scans
 
     def recent_scans(self) -> list[Scan] | None:
-        """At four calls or fewer while nothing is being imported."""
+        """Return the scans imported or asked for since the last listing, or None if there has been none.
+
+        While nothing is being imported, this costs four calls or fewer.
+        """
         if self._listed_to is None:
             return None
         now = self._server.call(Connection.now)
@@ -54,10 +57,10 @@ class OmeroSource:
         return scans
 
     def identity(self) -> None:
-        """A server that is away says so."""
+        """Return None. Unlike a share that is not mounted, a server that is away raises an error."""
 
     def is_ready(self, scan: Scan) -> bool:
-        """Whether the import is over. An image that was deleted or moved since it was listed is not ready."""
+        """Return whether the import is over. An image that was deleted or moved since it was listed is not ready."""
 
         def ready(connection: Connection) -> bool:
             image = images.find_image(connection, image_id_of(scan))
@@ -73,14 +76,14 @@ class OmeroSource:
             yield from scans_in(self._server, kind, ids, since)
 
     def _with_requests(self, scans: list[Scan], since: datetime) -> list[Scan]:
-        """Each scan once."""
+        """Return these scans and those tagged for grading since that time, each once, with the time of any request."""
         by_id = {image_id_of(scan): scan for scan in scans}
         requests = self._server.call(partial(self._requests, since=since))
         by_id |= {image_id_of(scan): scan for scan in find_scans(self._server, requests.keys() - by_id.keys())}
         return [replace(scan, requested=requests.get(image_id, 0)) for image_id, scan in by_id.items()]
 
     def _requests(self, connection: Connection, since: datetime) -> dict[int, float]:
-        """When each image was last given the tag. Anybody may make a tag of that name, so there can be many."""
+        """Return when each image was last given the request tag. Anybody may make such a tag, so there can be many."""
         text = self._server.settings.request_tag
         tags = connection.column(queries.TAGS_CALLED, text=text) if text else []
         links = [row for ids in images.batches(tags) for row in connection.column(queries.TAGGED, ids=ids, since=since)]

@@ -26,7 +26,10 @@ def is_about_regions(table: Table) -> bool:
 
 
 class RowMatcher:
-    """`scans` are all those under the objects that carry the table, by id. `wanted` are those being harvested."""
+    """Finds the scan that a table's row names, by its OMERO id or its name.
+
+    `scans` are all those under the objects that carry the table, by id. `wanted` are the ids of those being harvested.
+    """
 
     def __init__(
         self, table: Table, scans: Mapping[int, Scan], lineages: Mapping[int, Lineage], wanted: Collection[int]
@@ -65,7 +68,11 @@ class RowMatcher:
         return self._named(names[0], cells, place) if names else None
 
     def _require_no_rival(self, scan: Scan, names: Sequence[str], cells: Sequence[str], place: str) -> None:
-        """Nothing proves that a plain number is OMERO's id. A name that fits nothing may just be an old one."""
+        """Raise `YaaggsError` if a row's number is the id of this scan, but its name is that of another.
+
+        Nothing proves that a plain number is OMERO's id. A name that fits no scan is allowed, since it may be an old
+        one.
+        """
         itself = Names([scan])
         if not any(itself.find(name, place) for name in names) and (rival := self._named(names[0], cells, place)):
             raise YaaggsError(
@@ -89,7 +96,10 @@ class RowMatcher:
             return None
 
     def _find_dataset_column(self, table: Table) -> tuple[int, str] | None:
-        """Its position, and whether it holds ids or names. A plain `Dataset` may hold either, or "train" and "test"."""
+        """Return the position of the dataset column, if any, and whether it holds ids or names.
+
+        A column that is just called `Dataset` may hold either, or "train" and "test", so its cells decide.
+        """
         for at in _places(table, _DATASET_KEYS):
             if (key := key_form(table.columns.keys[at])) != "dataset":
                 return at, key

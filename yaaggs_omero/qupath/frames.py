@@ -23,6 +23,7 @@ class Placement:
 
 
 def place(frame: Frame, entry: Entry) -> Placement:
+    """Return where the frame lies in the entry's image. Raises `FrameMismatchError` if we cannot be sure."""
     for wrapper in entry.wrappers:
         if wrapper not in _HARMLESS_WRAPPERS:
             raise FrameMismatchError(
@@ -54,6 +55,7 @@ def place(frame: Frame, entry: Entry) -> Placement:
 
 
 def _starts_at_bounds(entry: Entry) -> bool:
+    """Return whether QuPath crops this entry to the scanned area, so that its origin is that area's corner."""
     return (
         entry.reader == "OpenslideServerBuilder"
         and "--no-crop" not in entry.args

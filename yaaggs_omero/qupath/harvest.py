@@ -22,7 +22,10 @@ _ONLY_A_PART = ambiguous("its entry shows only a part of the file, and the label
 
 
 def harvest_qupath(settings: QuPathSettings, vocabulary: Vocabulary) -> Iterator[Statement]:
-    """Whether an entry in OMERO can be reached is left for the server to say."""
+    """Yield what a project's metadata, tags, annotations and verdicts say about its slides.
+
+    An entry in OMERO is marked as unreachable, since only the server can tell whether it can be reached.
+    """
     project = read_project(settings)
     for entry in project.entries:
         for statement in _statements(entry, project.file, vocabulary):
@@ -32,7 +35,7 @@ def harvest_qupath(settings: QuPathSettings, vocabulary: Vocabulary) -> Iterator
 
 
 def metadata_statements(settings: QuPathSettings, vocabulary: Vocabulary) -> Iterator[Statement]:
-    """From the project file alone, which is enough to tell each slide's case."""
+    """Yield what the entries' metadata say. That needs only the project file, and tells each slide's case."""
     project = read_project(settings)
     for entry in project.entries:
         if pairs := [(key, value) for key, value in entry.metadata.items() if not is_prediction(key)]:
@@ -47,7 +50,10 @@ def _verdicts(project: Project) -> Iterator[Statement]:
 
 
 def _judged(slide: str, entry: Entry | None, project_file: Path) -> tuple[Scan, bool]:
-    """A verdict names its slide as the daemon's machine does. On another machine, its entry says where that is."""
+    """Return the scan that a verdict is about, and whether it can be reached.
+
+    A verdict names its slide as the daemon's machine does. On another machine, its entry says where that slide is.
+    """
     reference = parse_reference(slide)
     if isinstance(reference, OmeroImage):
         shown = entry and getattr(entry.reference, "image_id", None) == reference.image_id
@@ -74,6 +80,7 @@ def _statements(entry: Entry, project_file: Path, vocabulary: Vocabulary) -> Ite
 
 
 def _scan(entry: Entry, project_file: Path) -> tuple[Scan, bool]:
+    """Return an entry's scan, and whether it is a file that this machine has."""
     if isinstance(entry.reference, OmeroImage):
         return Scan(entry.reference, entry.name), False
     if entry.reference is None:  # a path that means nothing on this machine, or a mosaic

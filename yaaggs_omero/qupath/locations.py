@@ -18,7 +18,10 @@ _OMERO_IMAGE = re.compile(
 
 
 def locate(uri: str, settings: QuPathSettings, saved_as: str | None) -> Reference | None:
-    """The slide at `uri`, or None if this machine has no name for it. `saved_as` is the project's own last address."""
+    """Return the slide at `uri`, or None if this machine has no name for it.
+
+    `saved_as` is the address that the project file itself had when it was last saved.
+    """
     if uri.startswith(("http://", "https://")):
         return _omero_image(uri, settings.omero_web_hosts)
     written = _written_path(uri)
@@ -43,7 +46,7 @@ def _omero_image(uri: str, web_hosts: Mapping[str, str]) -> OmeroImage | None:
 
 
 def _written_path(uri: str) -> str | None:
-    """A file address as `/a/b`, `C:/a/b` or `//host/share/b`."""
+    """Return the path in a `file:` address, as `/a/b`, `C:/a/b` or `//host/share/b`. Other addresses give None."""
     if not uri.startswith("file:"):
         return None
     path = unquote(uri.removeprefix("file:"))
@@ -67,7 +70,7 @@ def _mapped(written: str, path_map: Mapping[str, str]) -> Path | None:
 
 
 def _moved(written: str, saved_as: str | None, project_folder: Path) -> Path | None:
-    """Where the slide is if it kept its place relative to the project, as on one share that is mounted elsewhere."""
+    """Return where the slide is if it kept its place relative to the project, as on a share mounted elsewhere."""
     root = _windows_root(written)
     if saved_as is None or _windows_root(saved_as) != root:
         return None

@@ -26,7 +26,10 @@ DEADLINE_S = 180
 
 
 def import_into_closed(settings: QuPathSettings, entries: Sequence[Entry]) -> Iterator[tuple[Entry, str | None]]:
-    """Import each entry's side file, and yield why not for one that was left as it was. The metadata come last."""
+    """Import each entry's side file, then update the project list's metadata.
+
+    Each entry is yielded with None, or with the reason why it was left as it was.
+    """
     if not importlib.util.find_spec("paquo"):
         raise YaaggsError("--closed needs paquo. Install it with `pip install 'yaaggs-omero[qupath]'`.")
     file = settings.project_file
@@ -55,7 +58,7 @@ def import_into_closed(settings: QuPathSettings, entries: Sequence[Entry]) -> It
 
 
 def _peoples_part(settings: QuPathSettings) -> list[Entry]:
-    """Saving may fill in an entry's size, and respell its address."""
+    """Return the project's entries without what our saving may change: our metadata, the size and the address."""
     return [
         replace(one, uri="", size=None, metadata={k: v for k, v in one.metadata.items() if not k.startswith("YAAGGS")})
         for one in read_project(settings).entries
@@ -64,7 +67,10 @@ def _peoples_part(settings: QuPathSettings) -> list[Entry]:
 
 @contextmanager
 def _restoring(project_file: Path, files: Sequence[Path]) -> Iterator[None]:
-    """If we are killed in between, the copies stay in the project for a person to find."""
+    """Back up the files, and restore them if the block fails.
+
+    If the process is killed meanwhile, the copies stay in the project for a person to find.
+    """
     backup = Path(tempfile.mkdtemp(prefix="backup-", dir=project_file.parent / OUR_FOLDER))
     copies = {file: shutil.copy2(file, backup) if file.exists() else None for file in files}
     try:

@@ -1,4 +1,7 @@
-"""Results into a QuPath project, as files of our own. QuPath overwrites outside changes to its own files."""
+"""Publishing results into a QuPath project, as side files: a GeoJSON file of our own for each entry.
+
+QuPath's own files are left alone, since it overwrites outside changes to them.
+"""
 
 import json
 import os
@@ -24,7 +27,7 @@ from yaaggs_omero.verdicts import FOLDER as VERDICTS
 
 @dataclass(frozen=True)
 class Delivery:
-    """One entry's side file was written. With a `refusal`, it holds that in place of the grade."""
+    """An entry whose side file was written. If there is a `refusal`, the file holds that in place of the grade."""
 
     entry: Entry
     refusal: str | None
@@ -43,7 +46,7 @@ class QuPathDestination:
         self._has_scripts = False
 
     def revision(self) -> FileState | None:
-        """Read the project again if it has changed."""
+        """Return the state of the project file, after reading it again if it has changed."""
         state = file_state(self._file)
         if state is None or state != self._state:
             entries = defaultdict(list)
@@ -54,14 +57,14 @@ class QuPathDestination:
         return state
 
     def place_of(self, reference: Reference) -> str:
-        """All about the slide's entries that goes into their side files."""
+        """Return the id, address and size of each entry that shows the slide. Its side files depend on these."""
         return " ".join(f"{one.entry_id}/{one.uri}/{one.size}" for one in self._entries_of(reference))
 
     def holds(self, reference: Reference) -> None:
-        """A side file costs nothing to write again, and so is never a reason not to grade."""
+        """Return None. A side file costs nothing to write again, and so is never a reason not to grade."""
 
     def publish(self, result: Result, folder: Path, verdicts: object = ()) -> None:
-        """The daemon's way to `deliver`. The slide's `folder` goes unused, as each entry has its own coordinates."""
+        """Call `deliver` for the daemon. The files in `folder` go unused, since each entry has its own coordinates."""
         self.deliver(result)
 
     def deliver(self, result: Result) -> list[Delivery]:
@@ -78,7 +81,10 @@ class QuPathDestination:
         return deliveries
 
     def retract(self, reference: Reference) -> bool:
-        """Remove the slide's side files. Showing its results then removes our objects too."""
+        """Remove the slide's side files, and return whether it had any.
+
+        The objects that QuPath has already imported go when the script next shows that image's results.
+        """
         self.revision()
         was_there = False
         with self._writing():
@@ -123,14 +129,14 @@ def verdicts_folder_of(project_file: Path) -> Path:
 
 
 def one_spelling(reference: Reference) -> Reference:
-    """The same value for every way to write one slide: through links, with macOS's accents, a host in capitals."""
+    """Return one form for all spellings of a slide: through links, with macOS's accents, or a host in capitals."""
     if isinstance(reference, OmeroImage):
         return replace(reference, server=reference.server.lower())
     return Path(unicodedata.normalize("NFC", os.path.realpath(reference)))
 
 
 def _side_file(result: Result, entry: Entry) -> tuple[bytes, str | None]:
-    """The file's content, and why it holds no grade although the slide has one."""
+    """Return the content of an entry's side file, and the reason if the slide's grade cannot be shown there."""
     # The script checks this, since the entry's id may since have passed to another image.
     owner = {"entry_uri": entry.uri}
     if result.status != "graded" or result.frame is None:

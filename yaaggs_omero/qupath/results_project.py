@@ -26,11 +26,15 @@ _VENDOR_SUFFIXES = (".bif", ".mrxs", ".ndpi", ".scn", ".svs", ".vms", ".vmu")  #
 
 @dataclass(frozen=True)
 class ResultsProject:
-    """The project file is written once, and is QuPath's from then on. A script adds later slides from our list."""
+    """Makes each section's QuPath project.
+
+    The project file is written once, and is QuPath's from then on. A script adds later slides from `slides.json`.
+    """
 
     web_url: str | None = None
 
     def image(self, folder: str, answer: Answer) -> str:
+        """Return a slide's entry in the project, as JSON."""
         slide = answer.reference
         uri = slide.web_address(self.web_url) if isinstance(slide, OmeroImage) else slide.as_uri()
         reader = {"providerClassName": _OPENSLIDE} if uri.lower().endswith(_VENDOR_SUFFIXES) else {}
@@ -38,6 +42,7 @@ class ResultsProject:
         return json.dumps({"serverBuilder": builder, "imageName": answer.name, "metadata": {FOLDER_KEY: folder}})
 
     def write(self, section: Path, images: str, has_departures: bool) -> None:
+        """Write a section's list of slides, and its project if it has none. `images` is entries joined by commas."""
         if not images and not (section / PROJECT).exists():
             return
         write_if_changed(section / OUR_FOLDER / "slides.json", f'{{"format": 1, "images": [{images}]}}'.encode())
@@ -50,6 +55,7 @@ class ResultsProject:
 
 
 def ready_projects(results: Path) -> list[QuPathSettings]:
+    """Return the QuPath projects that we have made in the sections of a results folder."""
     sections = ResultsFolder(results).sections()
     return [QuPathSettings(project=section / PROJECT) for section in sections if (section / PROJECT).exists()]
 

@@ -26,7 +26,7 @@ def install_scripts(project_folder: Path) -> None:
 
 
 def sealed(script: bytes) -> bytes:
-    """The script with a last line by which any later version knows that nobody has edited it."""
+    """Return the script with a checksum as its last line, by which later versions know that nobody has edited it."""
     return script + _SEAL + hashlib.sha256(script).hexdigest()[:16].encode() + b"\n"
 
 

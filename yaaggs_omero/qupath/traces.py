@@ -13,7 +13,7 @@ from yaaggs_omero.verdicts import Verdict, verdict_files
 
 
 def traces_in(settings: QuPathSettings, references: Collection[Reference]) -> Iterator[str]:
-    """Yield a line for each such file or folder."""
+    """Yield a line for each file or folder of the project that still mentions one of these slides."""
     wanted, file = set(map(one_spelling, references)), settings.project_file
     for verdict in verdict_files(verdicts_folder_of(file)):
         with suppress(YaaggsError):  # the record knows which slide a damaged one is about
