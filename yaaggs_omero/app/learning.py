@@ -13,7 +13,7 @@ from yaaggs_omero.app.sources import Sources
 from yaaggs_omero.errors import UsageError
 from yaaggs_omero.evaluation import run as evaluation
 from yaaggs_omero.evaluation.report import Evaluation
-from yaaggs_omero.model.card import ModelCard
+from yaaggs_omero.model.card import CARD_FILE, ModelCard
 from yaaggs_omero.model.folder import load_model
 from yaaggs_omero.training import run as training
 
@@ -24,9 +24,9 @@ def train(
     sources: Sources, out: Path, options: training.Options, overwrite: bool, mpp: float | None, seed: int | None = None
 ) -> ModelCard | None:
     """Train a model into `out`, and return its card. Under `torchrun`, only the first process gets one."""
-    if (out / "model.json").exists() and not overwrite:
+    if (out / CARD_FILE).exists() and not overwrite:
         raise UsageError(f"{out} already holds a model. Choose another --out, or add --overwrite.")
-    if not (out / "model.json").exists() and (out / "README.md").exists():
+    if not (out / CARD_FILE).exists() and (out / "README.md").exists():
         raise UsageError(f"{out} has a README.md, which the model card would replace. Give a new folder.")
     out.mkdir(parents=True, exist_ok=True)  # now, rather than fail after hours
     with harvester_for(sources, seed) as harvester:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from yaaggs_omero.evaluation.predictions import Prediction
 from yaaggs_omero.export.overview import WIDTH, draw_overview
-from yaaggs_omero.grades import BENIGN
+from yaaggs_omero.grades import BENIGN, differ_seriously
 from yaaggs_omero.grading import Graded
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.results import Answer, ReviewReason
@@ -51,12 +51,7 @@ class WorstDisagreements:
 
 def serious_errors(predictions: Sequence[Prediction]) -> list[Prediction]:
     """Return the answers that differ from their label on cancer or by two groups, the worst first."""
-    serious = [
-        one
-        for one in predictions
-        if one.result.status == "graded"
-        and (_differs_on_cancer(one.label, one.result) or _groups_apart(one.label, one.result) > 1)
-    ]
+    serious = [one for one in predictions if one.result.status == "graded" and _is_serious(one.label, one.result)]
     return sorted(serious, key=_severity, reverse=True)
 
 
@@ -79,11 +74,13 @@ def probability_of_label(prediction: Prediction) -> float:
 
 
 def _disagrees(label: LabelledSlide, result: Answer) -> bool:
-    return _differs_on_cancer(label, result) or _groups_apart(label, result) > 0
+    return _is_serious(label, result) or _groups_apart(label, result) > 0
 
 
-def _differs_on_cancer(label: LabelledSlide, result: Answer) -> bool:
-    return label.is_cancer != (result.grade_group != BENIGN)
+def _is_serious(label: LabelledSlide, result: Answer) -> bool:
+    if label.grade_group is None:  # a cancer of unknown group can only be missed
+        return result.grade_group == BENIGN
+    return differ_seriously(label.grade_group, result.grade_group or BENIGN)
 
 
 def _groups_apart(label: LabelledSlide, result: Answer) -> int:

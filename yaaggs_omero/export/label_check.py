@@ -15,17 +15,18 @@ def label_check_html(rows: Sequence[Row]) -> bytes:
     """Return the page. Labels that came from the same words share a line, so that a large archive is quick to check."""
     labels = list({row.bag or row.slide: row for row in rows if not row.reading.problem}.values())
     left_out = list({(row.bag or row.slide, row.reading.why): row for row in rows if row.reading.problem}.values())
-    lines: dict[bool, dict[tuple[str, str], list[Row]]] = {True: defaultdict(list), False: defaultdict(list)}
+    labelled_lines = defaultdict(list)
     for row in labels:
-        lines[True][grade_name(row.reading.grade_group), row.written].append(row)
+        labelled_lines[grade_name(row.reading.grade_group), row.written].append(row)
+    left_out_lines = defaultdict(list)
     for row in left_out:
-        lines[False][row.reading.why, row.written].append(row)
+        left_out_lines[row.reading.why, row.written].append(row)
     return render(
         "label_check.html",
         labels=len(labels),
         left_out=len(left_out),
-        labelled_lines=sorted(lines[True].items(), key=lambda line: (line[0][0], -len(line[1]))),
-        left_out_lines=sorted(lines[False].items(), key=lambda line: -len(line[1])),
+        labelled_lines=sorted(labelled_lines.items(), key=lambda line: (line[0][0], -len(line[1]))),
+        left_out_lines=sorted(left_out_lines.items(), key=lambda line: -len(line[1])),
         unknown=Counter(phrase for row in left_out for phrase in row.reading.unknown).most_common(50),
         longest_list=LONGEST_LIST,
         examples=lambda some: ", ".join(map(_name_of, some[:_EXAMPLES])),

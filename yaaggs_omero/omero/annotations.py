@@ -11,6 +11,7 @@ from yaaggs_omero import grades
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.export import wording
 from yaaggs_omero.export.classes import PREFIX, grade_class
+from yaaggs_omero.export.files import DETECTIONS, OVERVIEW
 from yaaggs_omero.omero.connection import Model
 from yaaggs_omero.omero.seals import intact_seal, sealed
 from yaaggs_omero.results import NOTICE, Result, message_for
@@ -19,7 +20,7 @@ from yaaggs_omero.verdicts import Verdict
 NAMESPACE = "yaaggs-omero/prediction"
 VERDICT_NAMESPACE = "yaaggs-omero/verdict"
 TAG_DESCRIPTION = f"A prediction, not a diagnosis. {NOTICE}"
-MIMETYPES = {"detections.geojson": "application/geo+json", "overview.png": "image/png"}
+MIMETYPES = {DETECTIONS: "application/geo+json", OVERVIEW: "image/png"}
 
 _VERDICT_KEYS = {
     f"{PREFIX} verdict": "finding",
