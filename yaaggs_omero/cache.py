@@ -1,6 +1,7 @@
 """The cache, which is private to the user.
 
-An entry is named by a digest of what shapes it, so it is never stale. Its modification time is its last use.
+An entry's name is a digest of all that its content depends on, so an entry is never stale. Its modification time says
+when it was last used.
 """
 
 import fcntl
@@ -29,12 +30,15 @@ def digest(*parts: object) -> str:
 
 
 def entry_of_slide(kind: str, reference: str, name: str) -> Path:
-    """Return an entry that holds a slide's tissue. Its name starts with the slide's, so that `forget` finds it."""
+    """Return the path of an entry made from a slide. It starts with a digest of the reference, for `forget` to find."""
     return used(cache_folder(kind) / f"{digest(reference)}-{name}")
 
 
 def remove_entries_of(reference: str) -> None:
-    """Remove a slide's patches and features, and those of the first release, which cannot be told apart or used."""
+    """Remove a slide's cached patches and features.
+
+    All the entries of the first release go too: their names do not say which slide they hold, and nothing reads them.
+    """
     prefix = f"{digest(reference)}-"
     for kind in ("patches", "features"):
         for name in os.listdir(folder := cache_folder(kind)):  # noqa: PTH208 - a `Path` for each would take far longer
@@ -59,7 +63,7 @@ def prune(*kinds: str) -> None:
 
 @contextmanager
 def held_for_training() -> Iterator[None]:
-    """Keep the training entries from being pruned meanwhile. The last training to finish prunes them."""
+    """Keep the entries that training uses from being pruned during the block. The last training to end prunes them."""
     with (cache_folder("locks") / "training").open("a+") as lock:
         with suppress(OSError):  # a file system without locks, which is then never pruned
             fcntl.flock(lock, fcntl.LOCK_SH)

@@ -1,4 +1,4 @@
-"""Slides + results + verdicts -> Case. This is the only place that decides what a case is, and it touches no file.
+"""Decide what a case is, from its slides, results and verdicts. No other module does so, and this one touches no file.
 
 "No cancer detected" is earned: a case gets those words only when they are the current answer for every glass slide
 that we know it to have. Anything else that is not cancer is "Incomplete", with the reasons.
@@ -17,7 +17,7 @@ from yaaggs_omero.labels.reported import Reported
 from yaaggs_omero.results import Answer
 from yaaggs_omero.verdicts import Verdict
 
-_MOST_PARTS = 99  # a higher number is no part's, and says nothing about gaps
+_MOST_PARTS = 99  # a part with a higher number is ignored when looking for missing parts
 
 
 class Lack(StrEnum):
@@ -54,14 +54,14 @@ class Received:
     part: str | None = None
     answer: Answer | None = None  # the record keeps it even when the result's file is lost
     lack: Lack | None = None
-    earlier_cancer: Answer | None = None  # from a grading before the last one, which gave no grade
+    earlier_cancer: Answer | None = None  # a cancer found earlier in this scan, kept if a regrading gave no grade
     verdicts: Sequence[Verdict] = ()  # each reviewer's latest
     has_unreadable_verdict: bool = False
-    reported: Sequence[Reported] = ()  # the lab's own diagnoses of it, of its part and of its case
+    reported: Sequence[Reported] = ()  # the lab's own diagnoses of this slide, of its part and of its case
     in_scope: bool = True
     is_overwritten: bool = False  # a later scan has taken its name
     superseded: bool = False  # `case_of` sets this on all but the last scan of each glass slide
-    # The rest only says how to show it.
+    # The fields below are for showing the scan, and do not affect the answer of its case.
     has_had_a_result: bool = False
     arrived: float = 0  # in seconds since 1970
     case_id: str | None = None
@@ -82,7 +82,7 @@ class Received:
 
     @property
     def models_group(self) -> int | None:
-        """The model's answer, or None if it gave no whole one. A cancer stands even if its result is lost."""
+        """The model's grade group, or None if it has no complete answer. A cancer counts even if partial or lost."""
         if cancer := self._models_cancer:
             return cancer.grade_group
         return self.answer.grade_group if self.answer and not (self.lack or self.answer.is_partial) else None
@@ -160,7 +160,7 @@ class Case:
 
     @property
     def notes(self) -> list[str]:
-        """Say what is odd about the case without making it incomplete: a part may have gone for other tests."""
+        """Return remarks on missing parts. These leave the case complete, as a part may have gone for other tests."""
         missing = _missing_parts({slide.part for slide in self.slides if slide.part})
         return [f"No slide of part {', '.join(missing)} has been received."] if missing else []
 
@@ -196,7 +196,10 @@ def natural_order(text: str) -> list[tuple[str, int, str]]:
 
 
 def _of_one_glass(scans: Sequence[Received]) -> Iterator[Received]:
-    """Yield the scans that are worth showing. A later scan answers for the glass, but never hides a finding."""
+    """Yield the scans of one glass slide, with all but the last marked as superseded.
+
+    A scan that was overwritten is left out, unless it has a cancer or keeps its case from being complete.
+    """
     for scan in scans[:-1]:
         earlier = replace(scan, superseded=True)
         if not earlier.is_overwritten or earlier.grade_group or earlier.doubt:
@@ -205,7 +208,7 @@ def _of_one_glass(scans: Sequence[Received]) -> Iterator[Received]:
 
 
 def _missing_parts(parts: set[str]) -> list[str]:
-    """Return the parts before the last that have no slide. Many labs skip the letters I and O."""
+    """Return the parts that have no slide, though a later part has one. Many labs skip I and O, so we do too."""
     letters = [letter for letter in ascii_uppercase if letter not in "IO"]
     last_letter = max((part for part in parts if len(part) == 1 and part in ascii_uppercase), default="")
     numbers = {int(part) for part in parts if part.isdecimal() and len(part) < 5 and int(part) <= _MOST_PARTS}

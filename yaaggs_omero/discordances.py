@@ -1,4 +1,4 @@
-"""The second read: where the model and the lab's own diagnosis disagree. Like `cases.py`, it touches no file."""
+"""Find where the model and the lab's own diagnosis disagree (the second read). This module touches no file."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -68,11 +68,12 @@ class Discordance:
 
     @property
     def order(self) -> tuple[object, ...]:
+        """The key by which discordances are sorted, the gravest first."""
         return self.kind.rank, -self.predicted, natural_order(self.case), natural_order(self.part or "")
 
     @property
     def settled(self) -> Settlement | None:
-        """How verdicts have settled it. None while a slide that could uphold the disagreement has no verdict."""
+        """Which side the pathologists' verdicts uphold, or None while a slide that matters still lacks a verdict."""
         judged = [slide for slide in self.slides if slide.verdict]
         at_issue = [slide for slide in self.slides if self._is_at_issue(slide)]
         confirms_cancer = self.kind != Kind.GRADE_DIFFERS and any(slide.grade_group for slide in judged)
@@ -132,7 +133,7 @@ def discordances_of(case: Case) -> list[Discordance]:
     found, compared = list[Discordance](), set[str]()
     for diagnosis, slides in _diagnoses(case):
         kind = _kind_of(diagnosis.groups, _highest(slides)) if diagnosis.groups else None
-        # The cancer, or its highest grade, may be on a slide of which we have no whole answer.
+        # If the model found less than was reported, the rest may be on a slide for which it has no complete answer.
         is_short = any(slide.models_group is None and not slide.superseded for slide in slides)
         is_listed = any(one.kind == kind and slides[0] in one.slides for one in found)
         if kind and not is_listed and not (is_short and _highest(slides) < min(diagnosis.groups)):
@@ -158,7 +159,7 @@ def _diagnoses(case: Case) -> Iterator[tuple[Reported, list[Received]]]:
 
 
 def _not_compared(case: Case, compared: Collection[str]) -> Iterator[Discordance]:
-    """Yield the cancers that we found where the lab has given a diagnosis that we cannot use."""
+    """Yield a discordance for each cancer that the model found where the lab's diagnosis cannot be used."""
     unusable = {slide.glass: said for said, slides in _diagnoses(case) for slide in slides}
     slides_of = defaultdict(list)
     for slide in case.slides:
@@ -175,7 +176,10 @@ def _highest(slides: Sequence[Received]) -> int:
 
 
 def _kind_of(reported: Collection[int], found: int) -> Kind | None:
-    """Pathologists often differ by one group. That counts only from group 1 to 2, where treatment changes."""
+    """Return how the group that was found disagrees with those that the diagnosis allows, or None if it agrees.
+
+    Pathologists often differ by one group, so that counts only between groups 1 and 2, where treatment changes.
+    """
     if BENIGN in reported or found == BENIGN:
         return None if found in reported else Kind.CANCER_NOT_REPORTED if found else Kind.CANCER_NOT_FOUND
     differs = all((group == 1) != (found == 1) or abs(group - found) > 1 for group in reported)

@@ -75,6 +75,6 @@ class NotGradableError(YaaggsError):
 
 
 def kind_and_place(error: BaseException) -> str:
-    """Return enough to find a bug, without the exception's text, which may name the slide."""
+    """Return an exception's type, file and line. Its text is left out, because that may name the slide."""
     places = traceback.extract_tb(error.__traceback__)[-1:]
     return type(error).__name__ + "".join(f" at {Path(place.filename).name}:{place.lineno}" for place in places)

@@ -14,7 +14,7 @@ _SCORES = {1: "6 or less", 2: "3+4", 3: "4+3", 4: "8", 5: "9 or 10"}
 
 
 def group_of_score(primary: int, secondary: int) -> int:
-    """The grade group of a Gleason score, given as its two patterns."""
+    """Return the grade group of a Gleason score, given as its two patterns."""
     total = primary + secondary
     if total == 7:
         return 3 if primary > secondary else 2
@@ -22,20 +22,20 @@ def group_of_score(primary: int, secondary: int) -> int:
 
 
 def short_name(group: int, barely_seen: Collection[int] = ()) -> str:
-    """A grade group in the fewest words that people may read, from a model that barely saw those groups."""
+    """Return a grade group in words. Add "or higher" if the model barely saw the next group in its training."""
     if group == BENIGN:
         return "No cancer detected"
     return f"Grade group {group}{' or higher' if _may_be_higher(group, barely_seen) else ''}"
 
 
 def full_name(group: int, barely_seen: Collection[int] = ()) -> str:
-    """A grade group with the Gleason scores that it covers."""
+    """Return a grade group in words, with the Gleason scores that it covers where those can be named."""
     name = short_name(group, barely_seen)
     return name if group == BENIGN or _may_be_higher(group, barely_seen) else f"{name} (Gleason score {_SCORES[group]})"
 
 
 def _may_be_higher(group: int, barely_seen: Collection[int]) -> bool:
-    """A model cannot tell a group from the next one up if it barely saw that."""
+    """Return whether the model saw too little of the next higher group to tell it from this one."""
     return group + 1 in barely_seen
 
 
@@ -45,7 +45,7 @@ def differ_seriously(group: int, other: int) -> bool:
 
 
 def confusion(truth: Sequence[int] | NDArray[np.int_], predicted: Sequence[int] | NDArray[np.int_]) -> NDArray[np.int_]:
-    """Counts of slides, with a row for each true group and a column for each predicted one."""
+    """Return the counts of slides, with a row for each true group and a column for each predicted one."""
     counts = np.zeros((len(GRADE_GROUPS), len(GRADE_GROUPS)), int)
     np.add.at(counts, (np.asarray(truth, int), np.asarray(predicted, int)), 1)
     return counts

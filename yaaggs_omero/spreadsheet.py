@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 Cell = str | int | float | None
 
-# Text that a spreadsheet would run, after any apostrophes: those are escaped too, so that the escape can be undone.
+# Text that a spreadsheet would run as a formula. It matches behind apostrophes too, so that escaping can be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
 
 
@@ -18,12 +18,12 @@ def escape_cell(text: str) -> str:
 
 
 def unescape_cell(text: str) -> str:
-    """The exact inverse of `escape_cell`."""
+    """Return the text that `escape_cell` was given."""
     return text.removeprefix("'") if _FORMULA.match(text) else text
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
-    """A table as UTF-8, to be read as `utf-8-sig`. Text is escaped, numbers are not, and None is an empty cell."""
+    """Return a table as CSV, to be read as `utf-8-sig`. Text is escaped, numbers are not, and None is an empty cell."""
     return csv_file(csv_lines((header, *rows)))
 
 
@@ -34,5 +34,5 @@ def csv_lines(rows: Iterable[Sequence[Cell]]) -> bytes:
 
 
 def csv_file(lines: bytes) -> bytes:
-    """Add a byte order mark where Excel needs one, for accents. Elsewhere it would only trip simple scripts."""
+    """Add a byte order mark unless the lines are all ASCII. Excel needs it for accents, but it trips simple scripts."""
     return lines if lines.isascii() else codecs.BOM_UTF8 + lines

@@ -1,4 +1,4 @@
-"""Files that are whole or absent, and formats that carry their version."""
+"""Write files so that each is whole or absent, notice when they change, and read those that carry a format number."""
 
 import json
 import os
@@ -38,7 +38,7 @@ def write_whole(contents: Mapping[Path, bytes]) -> None:
 
 
 def clear_drafts(folder: Path) -> None:
-    """Remove what a killed `write_whole` left in a folder that has one writer at a time."""
+    """Remove the temporary files that a killed `write_whole` left. No other process may be writing to the folder."""
     for draft in folder.glob(".yaaggs-*.tmp"):
         draft.unlink(missing_ok=True)
 
@@ -50,7 +50,7 @@ def write_if_changed(path: Path, content: bytes) -> None:
 
 
 def file_state(path: Path) -> FileState | None:
-    """A value that changes whenever the file does, without reading it. None if the file cannot be reached."""
+    """Return a value that changes whenever the file does, without reading it, or None if the file cannot be reached."""
     try:
         stat = path.stat()
     except OSError:
@@ -59,7 +59,10 @@ def file_state(path: Path) -> FileState | None:
 
 
 def stamp_of(path: Path | str) -> str | None:
-    """Return a file's size and time, which are the same on every machine and after a restart. None if it is absent."""
+    """Return a file's stamp, or None if it cannot be reached.
+
+    A stamp is the file's size and modification time, which are the same on every machine and after a restart.
+    """
     try:
         stat = os.stat(path)  # noqa: PTH116 - this runs for every slide, where making a `Path` would double its cost
     except OSError:
@@ -68,7 +71,7 @@ def stamp_of(path: Path | str) -> str | None:
 
 
 def settled_stamp_of(path: Path | str) -> str | None:
-    """Return the stamp, or None if the file has changed so recently that another change could get the same time."""
+    """Return a file's stamp, or None if it changed so recently that another change could get the same time."""
     stamp = stamp_of(path)
     return stamp if stamp and abs(time.time_ns() - int(stamp.partition(":")[2])) > _COARSEST_FILE_TIME_NS else None
 

@@ -10,7 +10,7 @@ from yaaggs_omero.storage import read_versioned
 
 FOLDER = "verdicts"
 
-_NO_LABEL = {  # the least grave first
+_NO_LABEL = {  # the findings that give no label for training, the least grave first
     "unsuitable": "Unsuitable slide",
     "treated": "Treated",
     "atypical": "Atypical, or awaiting stains",
@@ -35,7 +35,7 @@ class Verdict(BaseModel, frozen=True):
 
     @property
     def grade_group(self) -> int | None:
-        """None for a finding that trains nothing."""
+        """The finding's grade group (0 for benign), or None for a finding such as "atypical", which has none."""
         if self.gleason_score:
             return grades.group_of_score(*map(int, self.gleason_score.split("+")))
         return (
@@ -44,7 +44,7 @@ class Verdict(BaseModel, frozen=True):
 
     @property
     def gravity(self) -> float:
-        """The grade group. Findings that are neither benign nor graded lie between 0 and 1."""
+        """A number for ranking verdicts: the grade group, or between 0 and 1 for a finding that has no group."""
         return (1 + [*_NO_LABEL].index(self.finding)) / 10 if self.grade_group is None else self.grade_group
 
     @property
@@ -59,11 +59,14 @@ def verdict_files(folder: Path) -> list[Path]:
 
 
 def verdicts_in(folder: Path) -> list[Verdict]:
-    """Raises `YaaggsError` for a damaged one: to pass over it would bring back the verdict that it replaced."""
+    """Return the verdicts in a folder.
+
+    A damaged one raises `YaaggsError`, because skipping it would bring back the verdict that it replaced.
+    """
     return [read_versioned(file, Verdict) for file in verdict_files(folder)]
 
 
 def latest(verdicts: Iterable[Verdict]) -> list[Verdict]:
-    """Each reviewer's last word on one slide, by reviewer."""
+    """Return each reviewer's latest verdict among those on one slide, sorted by reviewer."""
     last = {verdict.reviewer.casefold(): verdict for verdict in sorted(verdicts, key=lambda verdict: verdict.time)}
     return [last[reviewer] for reviewer in sorted(last)]

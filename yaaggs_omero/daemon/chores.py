@@ -11,7 +11,7 @@ from yaaggs_omero.errors import YaaggsError
 
 @dataclass
 class Chore:
-    """Due at the start, and then `every_s` after each try. A failed try also waits, since a person must mend it."""
+    """A job that is due at the start, and then `every_s` after each try, even a failed one: a person must mend that."""
 
     name: str
     work: Callable[[], None]

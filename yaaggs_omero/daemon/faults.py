@@ -1,4 +1,4 @@
-"""Passing faults: each is logged when it begins and when it ends, and is tried less often while it lasts."""
+"""Track faults that may pass. Each is logged when it begins and ends, and what failed is tried ever less often."""
 
 import logging
 import time
@@ -24,7 +24,7 @@ class _Fault:
 
 @dataclass
 class Faults:
-    """A subject is whatever can fail: a source, a destination, a slide."""
+    """The present faults, by subject. A subject is the name of whatever can fail: a source, a destination, a slide."""
 
     count: int = 0
     answered: dict[str, float] = field(default_factory=dict)  # when each watched subject last worked
@@ -39,7 +39,7 @@ class Faults:
 
     @contextmanager
     def watching(self, subject: str, kind: type[YaaggsError] = UnavailableError) -> Iterator[None]:
-        """Note a fault and go on. What was left undone is still due at a later poll."""
+        """Catch an error of this `kind`, and note it as the subject's fault. If none comes, end any such fault."""
         try:
             yield
         except kind as error:
@@ -50,6 +50,7 @@ class Faults:
                 log.info("%s works again.", subject)
 
     def note(self, subject: str, message: str, longest_pause_polls: int = LONGEST_PAUSE_POLLS) -> None:
+        """Count a failure, log it if it is new, and set the next try. After a few tries, each pause doubles."""
         fault = self._lasting.setdefault(subject, _Fault(""))
         if all(message != one.message for one in self._lasting.values()):  # one outage can hit several subjects
             log.warning("%s", message)
@@ -61,6 +62,6 @@ class Faults:
         return self._lasting.pop(subject, None) is not None
 
     def lasting(self, longer_than_s: float = 0) -> dict[str, str]:
-        """By subject. Any thread may ask."""
+        """Return the message of each fault that has lasted this long, by subject. Any thread may call this."""
         now, faults = time.monotonic(), self._lasting.copy()
         return {subject: fault.message for subject, fault in faults.items() if now - fault.began >= longer_than_s}

@@ -1,4 +1,7 @@
-"""From the sources to the record: what is there, whose it is, and whether it is ours to grade."""
+"""Bring the sources' scans into the record, each with its case and whether it is in scope.
+
+A poll asks a source only for its recent scans. A sweep, once in `sweep_s`, lists all of them.
+"""
 
 import math
 import time
@@ -12,8 +15,8 @@ from yaaggs_omero.slides.references import OmeroImage, Scan
 from yaaggs_omero.store import arrivals
 from yaaggs_omero.store.upkeep import Upkeep
 
-# People add case numbers and tags in OMERO after the import. So these are asked for again: at every poll for a scan
-# that has only just arrived and still waits, and at every sweep for the newest slides and those that were kept out.
+# People add case numbers and tags in OMERO after the import, so we read those again. Every poll does so for the waiting
+# scans that came in the last `FRESH_S`, and every sweep for the `NEWEST` slides and for those that are out of scope.
 FRESH_S = 3600
 NEWEST = 2000
 
@@ -61,7 +64,10 @@ class Intake:
         arrivals.describe_again(record, [*record.ledger.undescribed(source.name), *again], describe)
 
     def _everything_in(self, source: Source) -> list[Scan]:
-        """List a source. A folder that has become another, empty one is a share that is no longer mounted."""
+        """Return all of a source's scans. Raise `UnavailableError` if it looks like a share that is not mounted.
+
+        Such a folder is empty though it held slides, and its identity has changed.
+        """
         ledger, note = self.upkeep.record.ledger, f"identity of {source.name}"
         scans, identity = list(source.scans()), source.identity()
         if not scans and identity != ledger.note(note) and ledger.references_from(source.name):

@@ -1,4 +1,4 @@
-"""The story of a slide: found, ready, admitted, graded, stored, published.
+"""The daemon's loop: find a slide, wait until it is ready, check our rights, grade it, store and publish the result.
 
 Each step is recorded after it is done, and can be done twice without harm, so the daemon may stop at any moment.
 """
@@ -28,10 +28,10 @@ from yaaggs_omero.workers.local import Outcome, Workers
 PIXEL_SIZE_REASONS = (Reason.NO_PIXEL_SIZE, Reason.IMPLAUSIBLE_PIXEL_SIZE, Reason.TOO_LARGE)
 MAYBE_PASSING = (Reason.CRASHED, Reason.TIMED_OUT, Reason.UNREADABLE)
 MOST_TRIES = 3
-LONGEST_WAIT_S = 2 * 24 * 3600  # for one slide's pixels, while its source answers
+LONGEST_WAIT_S = 2 * 24 * 3600  # how long a slide's pixels may be unavailable, while its source answers
 LONGEST_PAUSE_AFTER_OUR_FAULT_POLLS = 256  # each try costs a new worker
 POLLS_FOR_ONCE = 3
-WORK = "Grading"  # as a subject of faults: the results folder, the ledger, the workers
+WORK = "Grading"  # the subject under which faults of the results folder, the ledger and the workers are noted
 LISTINGS = "Writing the worklist"
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ class Daemon:
     card: ModelCard
     given_mpp: float | None = None
     chores: Sequence[Chore] = ()  # done after grading
-    lookouts: Sequence[Chore] = ()  # done before publishing, since what they find may make answers due
+    lookouts: Sequence[Chore] = ()  # done before publishing, since a diagnosis that they find may release an answer
     note_model: Callable[[], None] = lambda: None
 
     tally: Tally = field(default_factory=Tally, init=False)
@@ -85,7 +85,7 @@ class Daemon:
             self._show(at_once=True)
 
     def run_once(self, settle_s: float) -> Tally:
-        """Work off what is there, giving fresh copies a short while to settle."""
+        """Grade and publish what is there now. Wait a few times for scans that are still being copied."""
         self.poll()
         for _ in range(POLLS_FOR_ONCE - 1):
             if self.tally.waiting and settle_s:
@@ -111,7 +111,7 @@ class Daemon:
         self._has_room &= WORK not in self.faults.lasting()
 
     def plan(self) -> Iterator[str]:
-        """What a poll would do, in words. On a copy of the ledger, it changes nothing."""
+        """Yield a line for each thing that a poll would do. With a record that is a copy, this changes nothing."""
         self._find()
         for entry in map(self.ledger.entry, self.ledger.queue()):
             if self.faults.may_try(entry.source or ""):
@@ -149,7 +149,7 @@ class Daemon:
             self._rebuilds = self.record.rebuilds
 
     def _reconsider(self) -> None:
-        """A start may follow a change of settings or of rights, so what failed for those gets another chance."""
+        """Give failed slides another try at a start, since the settings, our rights or our version may have changed."""
         self.ledger.forget_refusals()
         outcomes.requeue(self.record, self.ledger.wrongly_blamed())
         for entry in self.ledger.set_aside():
@@ -160,7 +160,7 @@ class Daemon:
                     outcomes.requeue(self.record, [] if self._refusal(entry) else [entry])
 
     def _to_grade(self, look_again_s: float) -> Iterator[Scan]:
-        """Lazy, so that each scan is looked at just before a worker takes it."""
+        """Yield the queued scans, checking each just before a worker takes it. Look for more every `look_again_s`."""
         while self._queue:
             entry = self.ledger.numbered(self._queue.popleft())
             if entry and self._may_begin(entry):
@@ -172,9 +172,10 @@ class Daemon:
                     self._look_around()
 
     def _may_begin(self, entry: Entry) -> bool:
+        """Return whether a slide should go to a worker now. One that we refuse, or that has a grade, is dealt with."""
         self.last_step = time.monotonic()
-        is_due = entry.last_failure is None or self.faults.may_try(entry.alias)  # `retry` cuts a pause short
-        if entry.state != State.WAITING or entry.scan in self._at_workers:  # `grade` may have come first
+        is_due = entry.last_failure is None or self.faults.may_try(entry.alias)  # `retry` clears `last_failure`
+        if entry.state != State.WAITING or entry.scan in self._at_workers:  # `grade` may have graded it meanwhile
             return False
         if not (entry.source and self.faults.may_try(entry.source) and is_due):
             return False
@@ -203,7 +204,7 @@ class Daemon:
         return entry.state != State.WAITING or note_if_shown(self.record, entry, self.publisher.destinations)
 
     def _record_outcomes(self) -> None:
-        """Record each outcome, and let it go only then, so that a full disk costs no second grading."""
+        """Record the workers' outcomes. Each is kept until that succeeds, so a full disk costs no second grading."""
         while self._unrecorded:
             scan, outcome = self._unrecorded[0]
             self.record.catch_up()
@@ -215,6 +216,7 @@ class Daemon:
                 self._pass_on(entry)
 
     def _conclude(self, entry: Entry, scan: Scan, outcome: Outcome) -> None:
+        """Act on a worker's outcome: store it, try the slide again, or discard it because the scan has changed."""
         self.last_step = time.monotonic()
         if entry.scan != scan or entry.state != State.WAITING or self._has_changed(entry):
             self.tally.waiting += 1
@@ -259,7 +261,10 @@ class Daemon:
             self.upkeep.write(with_projects, at_once)
 
     def _tidy_up(self, is_daemon: bool) -> None:
-        """A single run that found nothing to do writes nothing at all, not even the time."""
+        """Note the state of sources and destinations, write the listings, and do the chores that are due.
+
+        A single run that found nothing to do writes nothing at all, not even the time of its last contact.
+        """
         if is_daemon or self.record.has_changed or self.faults.count or self.ledger.has_faults:
             self.ledger.note_contacts(self.faults.answered, self.faults.lasting())
         self._show(at_once=not is_daemon)

@@ -21,7 +21,7 @@ Health = Callable[[], list[str]]  # what is wrong, if anything
 
 
 def problems_of(daemon: Daemon, longest_step_s: float) -> list[str]:
-    """What keeps the daemon as a whole from its work. One slide's trouble does not."""
+    """Return the problems that keep the whole daemon from its work. Trouble with one slide is not among them."""
     partners = {*(one.name for one in daemon.intake.sources), *(one.name for one in daemon.publisher.destinations)}
     vital = {WORK, LISTINGS, *partners}
     problems = [message for subject, message in daemon.faults.lasting(PATIENCE_S).items() if subject in vital]
@@ -32,7 +32,7 @@ def problems_of(daemon: Daemon, longest_step_s: float) -> list[str]:
 
 @contextmanager
 def monitoring(host: str, port: int, read_status: Callable[[], Status], health: Health) -> Iterator[int]:
-    """Serve in the background, and yield the port."""
+    """Serve /metrics and /health in a background thread, and yield the port."""
     registry = CollectorRegistry()
     registry.register(_Metrics(read_status, health))
     ProcessCollector(registry=registry)
@@ -57,7 +57,7 @@ def monitoring(host: str, port: int, read_status: Callable[[], Status], health: 
             self.wfile.write(body)
 
         def log_message(self, *_: object) -> None:
-            """A scrape every few seconds would bury the daemon's own log."""
+            """Log no requests, since one every few seconds would bury the daemon's own log."""
 
     try:
         server = ThreadingHTTPServer((host, port), Handler)

@@ -17,31 +17,34 @@ class Source(Protocol):
     def name(self) -> str: ...
 
     def scans(self) -> Iterable[Scan]:
-        """Everything that it watches, ready or not."""
+        """Return every scan that the source watches, ready or not."""
 
     def recent_scans(self) -> Iterable[Scan] | None:
-        """At least those that arrived since it was last asked; None if it cannot tell without listing them all."""
+        """Return at least the scans that arrived since the last call, or None if only a full listing can tell."""
 
     def identity(self) -> str | None:
-        """Return a value that changes when a share is mounted or unmounted at its place. None if it cannot be."""
+        """Return a value that changes when the source's share is mounted or unmounted, or None if it has none."""
 
     def is_ready(self, scan: Scan) -> bool:
-        """Whether this version of the scan is there, and its copy or import is over."""
+        """Return whether this version of the scan is there, and its copy or import is over."""
 
 
 class Destination(Protocol):
     @property
     def name(self) -> str:
-        """The ledger remembers by this name what was published here."""
+        """The name under which the ledger remembers what was published here."""
 
     def revision(self) -> object:
-        """A value that changes whenever some slide's place may have. It is asked at every poll."""
+        """Return a value that changes whenever `place_of` may have changed for some slide. Every poll calls this."""
 
     def place_of(self, reference: Reference) -> str:
-        """Where the slide is here, or nothing. Its result is published again when this changes. It must be cheap."""
+        """Return where the slide is in this destination, or empty text if it is not there. This must be quick.
+
+        The slide's result is published again when the place changes.
+        """
 
     def holds(self, reference: Reference) -> str | None:
-        """The model of the grade that the slide already shows here, if any."""
+        """Return the id of the model whose grade the slide already shows here, or None if it shows none."""
 
     def publish(self, result: Result, folder: Path, verdicts: Sequence[Verdict]) -> None:
         """Publish a result, whose files lie in `folder`. Publishing it twice leaves one copy."""

@@ -1,4 +1,4 @@
-"""From the results folder to the destinations. An outage there therefore costs no second grading."""
+"""Publish the results that are in the results folder. An outage of a destination therefore costs no second grading."""
 
 import logging
 from collections import Counter
@@ -27,7 +27,7 @@ class Publisher:
     _setbacks: Counter[tuple[int, str]] = field(default_factory=Counter, init=False)
 
     def catch_up(self, only: Entry | None = None) -> None:
-        """Publish all that is owed, or `only` one new result. An outage ends a destination's turn."""
+        """Publish every result that a destination lacks, or `only` one. After an outage, go to the next destination."""
         for destination in self.destinations:
             if self.faults.may_try(destination.name):
                 with self.faults.watching(destination.name, YaaggsError):
@@ -44,6 +44,7 @@ class Publisher:
         return sorted(owed, key=lambda entry: self._setbacks[entry.number, destination.name])
 
     def _follow_changes(self, destination: Destination) -> None:
+        """Make a result due again if its slide's place in the destination has changed."""
         revision = destination.revision(), self.record.rebuilds
         if self._revisions.get(destination.name) != revision:
             places = self.record.ledger.places(destination.name)
@@ -60,7 +61,7 @@ class Publisher:
         except UnavailableError:
             self._setbacks[entry.number, destination.name] += 1
             raise
-        except Exception as error:  # even a bug, or one result could stop the daemon at every start
+        except Exception as error:  # bugs too: otherwise one result could stop the daemon at every start
             refusal = str(error) if isinstance(error, YaaggsError) else f"Unexpected {kind_and_place(error)}."
             self.faults.count += 1
             log.warning("%s not published to %s. %s", entry.alias, destination.name, refusal)
@@ -70,6 +71,7 @@ class Publisher:
         )
 
     def _publish(self, entry: Entry, destination: Destination) -> bool:
+        """Publish a slide's stored result. Return False if that result is lost, or was withdrawn meanwhile."""
         stored = read_stored(self.record, entry)
         if stored is None:
             if self.record.ledger.entry(entry.number).state != State.RETRACTED:
@@ -82,7 +84,7 @@ class Publisher:
         destination.publish(result, folder, entry.verdicts_on(result.scan_version))
         self.record.catch_up()
         if (now := self.record.ledger.find(entry.reference)) is None or now.state == State.RETRACTED:
-            destination.retract(result.reference)  # `forget` came in between
+            destination.retract(result.reference)  # it was forgotten or retracted while we published it
             return False
         log.info("%s published to %s.", entry.alias, destination.name)
         return True

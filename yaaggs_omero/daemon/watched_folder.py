@@ -17,7 +17,7 @@ ZARR_FOLLOWED_S = 600  # after this long with no change, a poll looks only at th
 
 
 class FolderSource:
-    """A scan is ready once none of its files has changed for `settle_s`."""
+    """The slides under a folder. A scan is ready once none of its files has changed for `settle_s`."""
 
     def __init__(self, folder: Path, settle_s: float, skip: Path | None = None, since: datetime | None = None) -> None:
         self.name = f"The folder {folder}"
@@ -27,8 +27,8 @@ class FolderSource:
         self._since = since.timestamp() if since else -math.inf
         self._search: FolderSearch | None = None
         self._identity: str | None = None
-        self._followed: dict[str, str | None] = {}  # the stamp of each, the latest to change last
-        self._first_seen: dict[Path, tuple[str, float]] = {}  # of the present version of each scan that was asked about
+        self._followed: dict[str, str | None] = {}  # stamps of the newest slides, the latest to change last
+        self._first_seen: dict[Path, tuple[str, float]] = {}  # each settling scan's version, and when we first saw it
 
     def scans(self) -> list[Scan]:
         self._search, self._identity, search = None, self.identity(), FolderSearch(self._folder, self._skip)
@@ -41,7 +41,7 @@ class FolderSource:
         return [scan for scan, _, _ in found if scan.arrived >= self._since]
 
     def recent_scans(self) -> list[Scan] | None:
-        """Search only the folders that have changed, so that a poll costs the same in any archive."""
+        """Return new and changed scans. Only changed folders are searched, so a poll costs the same in any archive."""
         if self._search is None or self.identity() != self._identity:
             return None
         changed = [Path(slide) for slide, stamp in self._followed.items() if stamp is None or stamp != stamp_of(slide)]
@@ -71,16 +71,16 @@ class FolderSource:
         if state.version != scan.version:
             self._followed[str(slide)] = None  # the next poll lists it again, however old it is
             return False
-        if time.time() - state.touched >= self._settle_s:  # a file's own times spare the wait for an old one
+        if time.time() - state.touched >= self._settle_s:  # an old file needs no wait
             self._first_seen.pop(slide, None)
             return True
-        # Our own watch serves when those times lie in the future.
+        # The file's times may lie in the future, so also count from when we first saw this version.
         if self._first_seen.get(slide, ("", 0))[0] != state.version:
             self._first_seen[slide] = state.version, time.monotonic()
         return time.monotonic() - self._first_seen[slide][1] >= self._settle_s
 
     def _scans_of(self, slides: Iterable[Path]) -> Iterator[tuple[Scan, float, str | None]]:
-        """Yield each scan, with the time at which it came here, and a stamp if one can stand for all of it."""
+        """Yield each scan, when its files were last touched, and a stamp by which to notice changes, if one will do."""
         for slide in slides:
             stamp = stamp_of(slide) if is_one_file(slide.name) else None
             with suppress(OSError):  # it was moved away just now

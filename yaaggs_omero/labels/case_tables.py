@@ -24,7 +24,7 @@ NO_SUCH_PART = Diagnosis(replace(UNLABELLED, why="its part was not found in the 
 def statements_of_cases(
     table: Table, scans: Iterable[Scan], vocabulary: Vocabulary, origin_of: Callable[[Scan, int], Origin]
 ) -> Iterator[Statement]:
-    """Yield one statement for each scan of a case in the table. `origin_of` takes the case's first line."""
+    """Yield one statement for each scan of a case in the table. `origin_of` is given the case's first line number."""
     columns, pattern = table.columns, vocabulary.settings.case_pattern
     if pattern is None:
         raise YaaggsError(
@@ -42,13 +42,13 @@ def statements_of_cases(
     for scan in scans:
         name = parts_of_name(scan.name, pattern)
         scans_of[key_of(name.case)].append((scan, name.part))
-    for named in scans_of.values():  # of a slide's several names, those that give its part count
+    for named in scans_of.values():  # if a slide has several names, prefer those that give its part
         with_part = {scan.reference for scan, part in named if part}
         named[:] = [(scan, part) for scan, part in named if part or scan.reference not in with_part]
     for case in sorted(rows_of.keys() & scans_of.keys()):
         found, (line, _) = diagnoses_in(table, rows_of[case], vocabulary), rows_of[case][0]
-        # If a slide may be of any part, no part's slides are known to be all there.
         is_by_part = bool(found.keys() - {WHOLE_CASE}) and any(part for _, part in scans_of[case])
+        # A slide whose name gives no part may hold any part's cancer, so cancers then label the case, not the part.
         has_strays = any(not part and not mentions_other_stain(scan.name) for scan, part in scans_of[case])
         is_reported = any(says_anything(table, cells) for _, cells in rows_of[case])
         whole = of_whole_case(found) if is_reported else Diagnosis(UNLABELLED)
@@ -91,7 +91,10 @@ def key_of(case: str) -> str:
 
 
 def diagnoses_in(table: Table, rows: Sequence[Row], vocabulary: Vocabulary) -> Diagnoses:
-    """A case's rows of text are read as one report, so that an addendum in a row of its own counts."""
+    """Return the diagnosis of each part in one case's rows.
+
+    Rows of free text are read together as one report, so that an addendum in a row of its own counts.
+    """
     columns, reader = table.columns, vocabulary.reports
     has_grades = bool(GRADE_FIELDS & columns.places.keys())
     text_places = [place for field in (Field.REPORT, Field.LABEL) for place in columns.places.get(field, ())]

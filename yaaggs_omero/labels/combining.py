@@ -1,4 +1,4 @@
-"""From many statements to one row for each slide."""
+"""Combine the statements of all sources into one manifest row for each slide."""
 
 import logging
 import unicodedata
@@ -30,7 +30,10 @@ def combine(
     previous: Sequence[Cells] = (),
     admits: Callable[[Scan], bool] = lambda _: True,
 ) -> list[Row]:
-    """Return the rows, sorted by slide. Splits are only those that the sources give. `admits` says what is in scope."""
+    """Return a row for each slide, sorted by slide. A row has a split only if a source gives it one.
+
+    `previous` is the last manifest, and `admits` says which scans are in scope.
+    """
     by_slide = defaultdict(list)
     for statement in statements:
         by_slide[unicodedata.normalize("NFC", str(statement.scan.reference))].append(statement)
@@ -52,7 +55,7 @@ def combine(
 
 def _row(statements: Sequence[Statement], ranks: Sequence[str], case_id: str) -> Row:
     labels = [statement for statement in statements if statement.reading.problem != Problem.UNLABELLED]
-    if any(statement.level == "slide" for statement in labels):  # then it need not share what its part has
+    if any(statement.level == "slide" for statement in labels):  # its own label outranks its part's cancer
         labels = [one for one in labels if one.level == "slide" or one.reading.groups == BENIGN.groups]
     elif any(statement.level == "part" for statement in labels):
         labels = [one for one in labels if one.level == "part" or one.reading.groups == BENIGN.groups]
@@ -80,7 +83,10 @@ def _row(statements: Sequence[Statement], ranks: Sequence[str], case_id: str) ->
 
 
 def _leave_out_broken_bags(rows: Sequence[Row], slides: Sequence[Sequence[Statement]]) -> None:
-    """A part's cancer says nothing of its other slides, once one that may hold that cancer has left the bag."""
+    """Leave out the slides that share a cancer label of their part or case, if one of them no longer shares it.
+
+    That slide has a label or a problem of its own and may hold all the cancer, so the others may be benign.
+    """
     taken = {
         (statement.accession, statement.part if statement.level == "part" else "")
         for row, statements in zip(rows, slides, strict=True)
@@ -95,13 +101,13 @@ def _leave_out_broken_bags(rows: Sequence[Row], slides: Sequence[Sequence[Statem
 
 
 def _last_words(verdicts: Sequence[Statement], ranks: Sequence[str]) -> list[Statement]:
-    """Each reviewer's latest verdict, wherever it was given; of the preferred reviewer alone, if there is one."""
+    """Return each reviewer's latest verdict, or only that of the most preferred reviewer who gave one."""
     latest = {one.origin.author.casefold(): one for one in sorted(verdicts, key=lambda one: one.origin.time)}
     return next(([latest[name]] for name in ranks if name in latest), [latest[name] for name in sorted(latest)])
 
 
 def _names(origin: Origin) -> set[str]:
-    """What a ranking may call this origin."""
+    """Return the names by which the setting `prefer` may refer to this origin."""
     return {name.casefold() for name in (*origin.source.split(_JOINT), origin.author, origin.file_name)}
 
 
@@ -150,7 +156,10 @@ def _given_split(statements: Sequence[Statement]) -> Split | None:
 
 
 def _remember_timing(rows: Sequence[Row], previous: Sequence[Cells]) -> None:
-    """The first harvest that saw a label knows best: predictions come later, and are replaced by newer ones."""
+    """Keep the previous manifest's `after_prediction` for each label that has not changed.
+
+    The first harvest that saw a label knows best, since predictions may have been added or replaced since.
+    """
     known = {(stored["slide"], stored["written"]): stored["after_prediction"] for stored in previous}
     for row in rows:
         after = known.get((row.slide, row.written), row.origin.after_prediction)

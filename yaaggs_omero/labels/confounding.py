@@ -1,4 +1,4 @@
-"""Finding what nearly gives the label away. A model would learn that in place of the cancer."""
+"""Find properties, such as the site or scanner, that nearly give the label away. A model would learn those instead."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -31,7 +31,7 @@ def confounds(slides: Sequence[Described]) -> Iterator[str]:
 
 
 def _clearest(slides: Sequence[tuple[str, bool]], words: tuple[str, str]) -> str | None:
-    """Describe the value whose slides are most clearly of one kind, if any is. An unknown value is passed over."""
+    """Return a sentence on the value whose slides are most clearly of one kind, or None. Empty values are ignored."""
     counts: dict[str, list[int]] = {}
     for value, kind in slides:
         if value:

@@ -61,12 +61,12 @@ class Row:
 
     @property
     def bag(self) -> str | None:
-        """Names the part or the case, if the label was given to that and not to this slide."""
+        """The name of the part or case whose label this slide shares, or None if the label is the slide's own."""
         return {"slide": None, "part": f"{self.accession}, part {self.part}", "case": self.accession}[self.level]
 
     @property
     def case(self) -> str:
-        """A slide whose case is unknown is a case of its own."""
+        """The key by which slides are kept together in a split. A slide whose case is unknown is a case of its own."""
         return self.case_id or self.slide
 
     def labelled(self) -> LabelledSlide:
@@ -101,19 +101,19 @@ def stored_cells(header: Sequence[str], cells: Sequence[str], name: str) -> Cell
 
 
 def stored_origin(stored: Cells, name: str) -> Origin:
-    """Where the label first came from. A row that a person added to the manifest came from there."""
+    """Return where a stored row's label first came from. For a row that a person added, that is the manifest itself."""
     after = stored["after_prediction"] if stored["after_prediction"] in get_args(AfterPrediction) else "no"
     source, place = stored["source"] or "table", stored["found_in"] or name
     return Origin(source, place, stored["author"], cast(AfterPrediction, after), name)
 
 
 def read_previous(manifest: Path) -> list[Cells]:
-    """The rows of an earlier harvest, those that it left out included. Any other file there is a person's."""
+    """Return the rows of an earlier harvest, with those that it left out. Refuse a file there that is no manifest."""
     return [row for path in (manifest, left_out_file(manifest)) if path.exists() for row in stored_rows(path)]
 
 
 def write_manifest(manifest: Path, rows: Sequence[Row]) -> None:
-    """Write both files. One that a person has edited since we wrote it is first copied aside."""
+    """Write the manifest and its list of slides left out. A file that a person has edited is first copied aside."""
     contents = {
         left_out_file(manifest): _sealed(LEFT_OUT_COLUMNS, [_cells(row) for row in rows if row.reading.problem]),
         manifest: _sealed(COLUMNS, [_cells(row) for row in rows if not row.reading.problem]),
@@ -137,7 +137,7 @@ def stored_rows(path: Path) -> list[Cells]:
 
 
 def files_of(manifest: Path) -> list[Path]:
-    """Return a manifest, its list of what was left out, and the edited copies of both. None for another table."""
+    """Return a manifest, its list of slides left out, and the edited copies of both. Another table gives no files."""
     if not manifest.is_file() or _sheet(manifest) is None:
         return []
     files = [file for file in (manifest, left_out_file(manifest)) if file.exists()]
@@ -149,7 +149,10 @@ def is_edited_copy(path: Path) -> bool:
 
 
 def remove_rows(path: Path, is_unwanted: Callable[[Cells], bool]) -> None:
-    """Take rows out of one of our two files, and keep any edits to the others. The check page must go with them."""
+    """Remove rows from a manifest or its list of slides left out, and keep any edits to the other rows.
+
+    The check page is deleted, since it may show the removed rows.
+    """
     header, rows = _sheet(path) or ([], [])
     kept = [
         list(map(unescape_cell, cells)) for cells in rows if not is_unwanted(stored_cells(header, cells, str(path)))
@@ -189,7 +192,7 @@ def _sheet(path: Path) -> tuple[list[str], list[list[str]]] | None:
 
 
 def _sealed(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> bytes:
-    """The last cell of the last row is a digest of all before it."""
+    """Return the rows as CSV, with a digest of all the rest in the very last cell. That seal shows any later edit."""
     content = csv_bytes(header, rows)
     return content[:-2] + _digest(content[:-2]) + b"\r\n" if rows else content
 

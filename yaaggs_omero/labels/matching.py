@@ -1,4 +1,4 @@
-"""From a slide's name in a table to the slide."""
+"""Find the slide that a name in a table refers to."""
 
 import os
 import re
@@ -31,7 +31,7 @@ class Names:
             self._scans[form].append(scan)
 
     def find(self, name: str, place: str) -> Scan | None:
-        """`place` is where the name was written. Two matches are an error, never a guess."""
+        """Return the scan with this name, or None. Two matches raise an error that cites the name's `place`."""
         matches = self._scans.get(folded(name), [])
         if len(matches) > 1:
             matches = list({scan.reference: scan for scan in matches}.values())
@@ -45,7 +45,7 @@ class Names:
 
 
 class SlideFinder:
-    """Looks among files, then among the slides that OMERO and QuPath gave.
+    """Finds the slide that a table names: first among files, then among the slides that OMERO and QuPath gave.
 
     Relative paths start from `folder`. With `search`, a bare name may be anywhere under it.
     """
@@ -56,7 +56,7 @@ class SlideFinder:
         self._search = search
 
     def find(self, written: str, place: str) -> tuple[Scan, bool]:
-        """The scan, and whether it is a file that is there."""
+        """Return the scan that a table's cell names, and whether it is a file that exists."""
         if written.startswith("omero://") and isinstance(image := parse_reference(written), OmeroImage):
             return Scan(image, f"Image:{image.image_id}"), False
         if by_id := _OMERO_IMAGE.fullmatch(written):
@@ -80,7 +80,7 @@ class SlideFinder:
         return self.others.find(written, place) or Scan(folder / name, name), False
 
     def every_scan(self) -> list[Scan]:
-        """Return the slides that other sources gave, and the files in the folder unless those stand in for them.
+        """Return the slides that other sources gave, and the folder's files if there are none or `search` is set.
 
         A slide comes once under each of its names, since a QuPath project may call it otherwise than OMERO does.
         """
@@ -103,7 +103,7 @@ class SlideFinder:
         return names
 
     def _listing(self, parent: str) -> tuple[Path, Names]:
-        """Each folder is listed once, which on a share is far quicker than asking for each file."""
+        """Return a folder and its files. It is listed once, which on a share is far quicker than a check per file."""
         if parent not in self._listings:
             folder, names = Path(os.path.realpath(self._folder / parent)), Names()
             if os.access(folder, os.R_OK) and folder.is_dir():

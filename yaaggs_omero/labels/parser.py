@@ -107,7 +107,7 @@ _BARE = {
 
 
 def plain(text: str) -> str:
-    """The text without differences of letter case, spacing, dashes or look-alike characters."""
+    """Return the text without differences of letter case, spacing, dashes or look-alike characters."""
     text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", text).casefold())
     return " ".join(text.replace("_", " ").split())
 
@@ -144,7 +144,7 @@ def read_label(text: str, scale: Scale = Scale.UNKNOWN) -> Reading:
 
 
 def read_patterns(primary: str, secondary: str, tertiary: str = "") -> Reading:
-    """A score whose patterns are written apart."""
+    """Return the reading of a Gleason score whose patterns are in separate columns or keys."""
     written = [re.sub(r"^(?:gleason |pattern |grade |gp?)+|[.,]0+$", "", plain(text)) for text in (primary, secondary)]
     if all(re.fullmatch(r"[0-9]", pattern) for pattern in written):
         score = readings.of_patterns(*map(int, written))

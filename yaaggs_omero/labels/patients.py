@@ -1,4 +1,4 @@
-"""Which slides belong to one patient. In doubt they are joined, which costs a little; parting them would leak."""
+"""Find which slides belong to one patient. In doubt they are joined, so that no patient is in both train and test."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from yaaggs_omero.labels.statements import Statement
 
 
 def cases_of(slides: Sequence[Sequence[Statement]], settings: LabelSettings) -> list[str]:
-    """Each slide's case id, or empty text. A patient outranks a case number, a name pattern and a dataset."""
+    """Return each slide's case id, or empty text. That is its patient if known, or else what `case_numbers` gives."""
     patients = [{statement.patient for statement in statements} - {""} for statements in slides]
     cases = [case_numbers(statements, settings) for statements in slides]
     patients_of_case: dict[str, set[str]] = defaultdict(set)
@@ -36,7 +36,10 @@ def case_numbers(statements: Sequence[Statement], settings: LabelSettings) -> se
 
 
 def _one_name_each(ids: Sequence[set[str]]) -> list[str]:
-    """Ids that share a slide, or differ only in letter case, are one patient's. The first in order names them all."""
+    """Return one id for each slide, given all of its ids.
+
+    Ids that share a slide, or differ only in letter case, are one patient's, and all become the one that sorts first.
+    """
     joined = DisjointSet(name.casefold() for names in ids for name in names)
     for first, *others in (names for names in ids if len(names) > 1):
         for other in others:

@@ -22,7 +22,7 @@ class Problem(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """The grade groups that the words leave possible; or none, and the problem."""
+    """What some words say about a slide: the grade groups that they leave possible, or why they give no label."""
 
     groups: frozenset[int] = frozenset()
     gleason_score: str | None = None  # as "3+4", when both patterns are known
@@ -68,7 +68,7 @@ def of_patterns(primary: int, secondary: int) -> Reading:
 
 
 def together(readings: Iterable[Reading]) -> Reading:
-    """What all of them allow. Their order never matters, and no reading outvotes another."""
+    """Return the reading that all of these allow, or their problem. Order never matters, and none outvotes another."""
     given = list(readings)
     said = [reading for reading in given if reading.problem != Problem.UNLABELLED]
     tags = sorted({tag for reading in given if reading.problem == Problem.UNLABELLED for tag in reading.unknown})
@@ -95,7 +95,10 @@ def together(readings: Iterable[Reading]) -> Reading:
 
 
 def of_regions(regions: Iterable[Reading]) -> Reading:
-    """A region is not a slide: a benign one says nothing of the rest, and differing scores give no one score."""
+    """Return what a slide's annotated regions say about the whole slide.
+
+    A benign region says nothing of the rest, and regions with different scores give cancer of unknown group.
+    """
     cancers = [region for region in regions if region.is_cancer]
     agreed = together(cancers)
     return CANCER if agreed.problem == Problem.CONFLICT else agreed

@@ -30,7 +30,7 @@ class Reported(BaseModel, frozen=True):
     why: str = ""
     words: str = ""
     source: str = "table"  # or omero, or qupath
-    about: str = ""  # the case and part that the slide was then in, since it may be moved to another
+    about: str = ""  # a digest of the slide's case and part at that time, since it may be moved to another
     is_blind: bool = False  # we had shown no grade for the slide when we first saw this
 
     @classmethod
@@ -61,7 +61,7 @@ class Listed(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Unread:
-    """The rows under one key. Reading a report takes a while, so it is put off until they are known to be new."""
+    """A table's rows about one case or slide name. Reading a report is slow, so `read` is called only for new rows."""
 
     key: str  # "case " or "slide ", and then the form in which such names are compared
     digest: str
@@ -69,7 +69,7 @@ class Unread:
 
 
 def labels_in(file: Path, vocabulary: Vocabulary, is_wanted: Callable[[ListedSlide], bool]) -> Iterator[Unread]:
-    """Yield the diagnoses in a table of reports or of slides. A manifest only repeats others, and gives none."""
+    """Yield the diagnoses in a table of reports or of slides. A manifest gives none, as it only repeats its sources."""
     for number, table in enumerate(_tables_in(file, vocabulary)):
         rows_of: dict[str, list[Row]] = defaultdict(list)
         for line, cells in table.rows:

@@ -22,7 +22,7 @@ class ScopeRules(BaseModel):
         return _passes([name], self.names, self.skip_names)
 
     def admits_notes(self, tags: Collection[str], pairs: Collection[tuple[str, str]]) -> bool:
-        """Only OMERO's images have these."""
+        """Return whether an OMERO image's tags and key-value pairs pass the rules."""
 
         def values(key: str) -> list[str]:
             return [value for name, value in pairs if _plain(name) == _plain(key)]
@@ -36,7 +36,7 @@ class ScopeRules(BaseModel):
 
 def _passes(texts: Collection[str], wanted: Collection[str], unwanted: Iterable[str]) -> bool:
     def any_match(patterns: Iterable[str]) -> bool:
-        # OMERO's image names have brackets, so those stand for themselves.
+        # OMERO's image names have brackets, so a bracket in a pattern matches only a bracket.
         return any(fnmatchcase(_plain(text), _plain(one).replace("[", "[[]")) for one in patterns for text in texts)
 
     return (not wanted or any_match(wanted)) and not any_match(unwanted)

@@ -15,7 +15,7 @@ LARGEST_TABLE_MB = 200  # a million rows have about 60
 SEPARATORS = ",;\t|"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
-csv.field_size_limit(LARGEST_TABLE_MB * 10**6)  # so that an overlong report is refused by its case, not by the parser
+csv.field_size_limit(LARGEST_TABLE_MB * 10**6)  # we refuse an overlong report ourselves, and name its case
 
 Row = tuple[int, list[str]]  # its number as an editor shows it, and its cells
 
@@ -37,7 +37,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 def workbook_sheets(content: bytes, name: str) -> list[Sheet]:
-    """The sheets that Excel shows."""
+    """Return a workbook's sheets, except the hidden ones."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -58,7 +58,7 @@ def text_of(content: bytes, name: str) -> str:
 
 
 def first_rows(text: str, separator: str, count: int | None) -> list[Row]:
-    """Line by line, so that trying a wrong separator cannot fail."""
+    """Return the first `count` lines, or all, as rows. Each is parsed alone, so a wrong separator raises no error."""
     lines = islice(io.StringIO(text, newline=None), count)
     return [(0, next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])) for line in lines]
 

@@ -47,7 +47,7 @@ class ListedSlide:
         written = [one for one in re.split(r"[\\/]", folded(self.written))[:-1] if one.strip(".") and ":" not in one]
         pairs = zip(reversed(written), reversed(reference.parent.parts), strict=False)
         agreeing = next((at for at, (theirs, ours) in enumerate(pairs) if theirs != folded(ours)), len(written))
-        # Another machine's absolute path only ends as ours does.
+        # An absolute path may be another machine's, so only its last folder must agree with ours.
         needed = min(1, len(written)) if _ABSOLUTE.match(self.written) else len(written)
         return 1 + agreeing if agreeing >= needed else 0
 
@@ -66,7 +66,7 @@ def best_fitting(rows: Sequence[ListedSlide], reference: Reference, name: str) -
 
 
 def listed_in(table: Path, vocabulary: Vocabulary) -> Iterator[ListedSlide]:
-    """Yield every row that names a slide. A faulty row costs no other row its case."""
+    """Yield every row of a table that names a slide. A faulty row does not keep the others from being read."""
     require_small_enough(table.stat().st_size, table.name)
     for sheet in read_slide_lists(table.read_bytes(), table.name, vocabulary):
         columns, width = sheet.columns, len(sheet.columns.keys)

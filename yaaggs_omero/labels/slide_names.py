@@ -49,7 +49,7 @@ def parts_of_name(name: str, pattern: re.Pattern[str] | None) -> NameParts:
 
 
 def mentions_other_stain(name: str) -> bool:
-    """Return whether a later word of a name, such as `PIN4`, is an immunostain's, whatever the lab's pattern says."""
+    """Return whether any word of a name but the first, such as `PIN4`, names a stain other than H&E."""
     return any(
         _OTHER_STAIN.match(word) for word in re.split(r"[ _.-]+", re.sub(r"(?i)(pin|ck|ki)[ _-]", r"\1", name))[1:]
     )

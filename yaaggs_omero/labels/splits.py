@@ -10,7 +10,7 @@ from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.labels.manifest import Cells, Row
 from yaaggs_omero.labels.slide import Split
 
-SHARES: dict[Split, float] = {"train": 0.7, "tune": 0.15, "test": 0.15}  # the most exposed to a model first
+SHARES: dict[Split, float] = {"train": 0.7, "tune": 0.15, "test": 0.15}  # in order of how much a model sees of them
 _UNKNOWN_GROUP = 0.5  # sorts above benign and below every grade
 
 log = logging.getLogger(__name__)
@@ -24,13 +24,16 @@ class _Case:
 
     @property
     def stratum(self) -> float | None:
-        """Its highest grade. None if it has no labelled slide."""
+        """The case's highest grade group, or None if it has no labelled slide."""
         groups = (row.reading.grade_group for row in self.rows if not row.reading.problem)
         return max((_UNKNOWN_GROUP if group is None else group for group in groups), default=None)
 
 
 def assign_splits(rows: Sequence[Row], previous: Sequence[Cells], seed: int, test_site: str | None) -> None:
-    """Set the split of every labelled row. The test site outranks given splits, and those the previous manifest."""
+    """Set the split of every labelled row.
+
+    `test_site` outranks the splits that the sources give, and those outrank the splits of the previous manifest.
+    """
     cases: dict[str, _Case] = defaultdict(_Case)
     for row in rows:
         cases[row.case].rows.append(row)
@@ -52,6 +55,7 @@ def assign_splits(rows: Sequence[Row], previous: Sequence[Cells], seed: int, tes
 
 
 def _keep_places(cases: dict[str, _Case], previous: Sequence[Cells], tuning_is_given: bool) -> None:
+    """Set the splits that each case may go to, and keep it in the one that it was given or had before."""
     by_case = {stored["case_id"]: stored["split"] for stored in previous if stored["case_id"] and stored["split"]}
     by_slide = {stored["slide"]: stored["split"] for stored in previous}
     joined = 0
@@ -87,7 +91,7 @@ def _hold_out(cases: Sequence[_Case], site: str) -> None:
 
 
 def _fill(stratum: Sequence[_Case]) -> None:
-    """Each new case goes to the split that is furthest below its share."""
+    """Put each case that has no split yet into the one that is furthest below its share."""
     counts = Counter(case.split for case in stratum if case.split)
     for case in stratum:
         if case.split is None:
@@ -98,7 +102,7 @@ def _fill(stratum: Sequence[_Case]) -> None:
 
 
 def _ensure_tuning(strata: Sequence[Sequence[_Case]], new: Sequence[Sequence[_Case]]) -> None:
-    """A handful of cases may all have gone to train. Those that train can best spare then go to tune."""
+    """If tune has no case of known group, move to it a new benign and a new cancer case that train can spare."""
     graded = [case for stratum in strata for case in stratum if case.stratum != _UNKNOWN_GROUP]
     if any(case.split == "tune" for case in graded):
         return

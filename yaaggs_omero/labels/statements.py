@@ -1,4 +1,4 @@
-"""What one place says about one slide. Every source of labels speaks in these."""
+"""Statements: what one table row, set of key-values, tag or verdict says about a slide. Every source yields these."""
 
 import functools
 import re
@@ -40,7 +40,7 @@ class Origin:
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """A slide can have many statements. Empty text means that this place does not say."""
+    """What one place says about a slide, which can have many statements. Empty text means that it does not say."""
 
     scan: Scan
     reachable: bool
@@ -72,7 +72,7 @@ class Columns:
         return bool(self._labels)
 
     def text(self, field: Field, cells: Sequence[str]) -> str:
-        """An id, exactly as written, from the best of its columns that has one."""
+        """Return a field's text in one row, from the best-named column that has a usable value, or else empty text."""
         for place in self.places.get(field, ()):
             text = cells[place].strip()
             if field == Field.SITE and _is_in_the_prostate(text):
@@ -111,7 +111,7 @@ class Columns:
 def from_key_values(
     scan: Scan, reachable: bool, origin: Origin, pairs: Sequence[tuple[str, str]], vocabulary: Vocabulary
 ) -> Statement:
-    """Keys may repeat. Our own are passed over."""
+    """Return the statement in a slide's key-value pairs. Keys may repeat, and those of our predictions are ignored."""
     return Columns([key for key, _ in pairs], vocabulary).statement(
         scan, reachable, origin, [text for _, text in pairs]
     )

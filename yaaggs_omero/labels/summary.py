@@ -30,7 +30,7 @@ def count_lines(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def warnings(rows: Sequence[Row]) -> Iterator[str]:
-    """None of them names a slide, so that the daemon can log them."""
+    """Yield what a researcher should know before training. No warning names a slide, so the daemon can log them."""
     labelled = [row for row in rows if not row.reading.problem]
     if missing := sum(not row.reachable for row in labelled):
         yield (

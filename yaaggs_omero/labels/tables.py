@@ -26,7 +26,7 @@ class NoLabelsError(YaaggsError):
 
 @dataclass(frozen=True)
 class Table:
-    """Each row names a slide, or else a case, and has a cell for every column."""
+    """A sheet's rows below its header. Each row names a slide, or else a case, and has a cell for every column."""
 
     name: str
     columns: Columns
@@ -46,7 +46,7 @@ def read_slide_lists(content: bytes, name: str, vocabulary: Vocabulary) -> list[
         Table(sheet.name, columns, list(_rows(sheet, header_index, columns, is_strict=False)))
         for sheet, header_index, columns in headers
         for place in columns.places.get(Field.SLIDE, ())[:1]
-        if _key_of(columns) != Field.CASE or key_form(columns.keys[place]) != "name"  # beside a report, a patient's
+        if _key_of(columns) != Field.CASE or key_form(columns.keys[place]) != "name"  # there, it is the patient's name
     ]
     if not tables and not any(_key_of(columns) for _, _, columns in headers):
         raise NoLabelsError(f"{name} has no slide column that we know by name.")
@@ -72,7 +72,7 @@ def _sheets_in(content: bytes, name: str, vocabulary: Vocabulary, is_strict: boo
 
 
 def tables_in(book: Sequence[Sheet], name: str, vocabulary: Vocabulary) -> list[Table]:
-    """Sheets that label no slides are passed over. Those that label cases count only if all the others are."""
+    """Return the tables of labels in these sheets: those about slides or, if there are none, those about cases."""
     headers = [(sheet, *_likeliest_header(sheet, vocabulary)) for sheet in book]
     keyed = [header for header in headers if _key_of(header[2]) == Field.SLIDE]
     tables = [_table(*header, vocabulary) for header in keyed or headers if _key_of(header[2])]

@@ -50,7 +50,10 @@ Values = Mapping[Field, Sequence[str]]
 
 
 def key_form(key: str) -> str:
-    """`Gleason score`, `gleason_score` and `GleasonScore:` are one key. `Cancer (%)` is not `Cancer`."""
+    """Return the form in which keys are compared.
+
+    `Gleason score`, `gleason_score` and `GleasonScore:` are one key, but `Cancer (%)` is not `Cancer`.
+    """
     return re.sub(r"[^\w%]+", "", plain(key))
 
 
@@ -59,7 +62,11 @@ def is_prediction(text: str) -> bool:
 
 
 class Vocabulary:
-    """`columns` names a field's one column or key. Once a label's is named, no other is taken for a label."""
+    """Recognises the keys of fields, and reads labels, with the lab's own words from `settings`.
+
+    `columns` names the only column or key to use for a field. If it names one that holds a label or a report, no other
+    column is taken for either.
+    """
 
     def __init__(self, settings: LabelSettings | None = None, columns: Mapping[Field, str] | None = None) -> None:
         settings, self.columns = settings or LabelSettings(), dict(columns or {})
@@ -80,7 +87,7 @@ class Vocabulary:
         return ReportReader(self.settings)
 
     def places(self, keys: Sequence[str]) -> dict[Field, list[int]]:
-        """For each field, the positions of the keys that hold it, the best name first."""
+        """Return, for each field, the positions of the keys that hold it, the best name first."""
         ranked = sorted(
             (known[1], position, known[0])
             for position, key in enumerate(keys)
@@ -92,7 +99,7 @@ class Vocabulary:
         return places
 
     def read_values(self, values: Values) -> Reading:
-        """The label in one row of a table, or in one set of key-values."""
+        """Return the label in one row of a table, or in one set of key-values."""
         said = [
             self._read(text, _SCALES[field])
             for field in GRADE_FIELDS & _SCALES.keys()
@@ -115,7 +122,7 @@ class Vocabulary:
         return together(said)
 
     def read_name(self, text: str) -> Reading:
-        """The label in a tag or a class. Most are about something else, and say nothing."""
+        """Return the label in a tag's or a class's name. Most names are about something else, and give none."""
         reading = self._read(text, Scale.UNKNOWN)
         tries_to_grade = re.search(r"\b(?:gleason|isup|grade group|gg|gs) ?\d|\d ?\+ ?\d", plain(text))
         is_unknown = reading.problem == Problem.AMBIGUOUS and not tries_to_grade

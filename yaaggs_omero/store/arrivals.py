@@ -13,7 +13,7 @@ from yaaggs_omero.store.record import Record
 
 @dataclass(frozen=True)
 class Description:
-    """Whose slide a scan is, and whether the scope rules let it in."""
+    """The patient, case and part that a scan belongs to, and whether the scope rules let it in."""
 
     in_scope: bool = True
     case_id: str | None = None
@@ -30,7 +30,7 @@ def receive(
 ) -> list[Entry]:
     """Note what a source lists, or what `grade` was given, and return the entries that are new or have changed.
 
-    A scan enters together with its case, so that its case is never drawn without it.
+    A scan's case is found before the scan is recorded, so that the worklist never shows that case without it.
     """
     ledger, listed = record.ledger, {str(scan.reference): scan for scan in scans}
     news = [scan for reference, scan in listed.items() if _is_news(scan, source, ledger.as_last_listed(reference))]
@@ -53,7 +53,7 @@ def receive(
 
 
 def describe_again(record: Record, entries: Sequence[Entry], describe: Describer) -> None:
-    """Follow the case numbers, tags and tables that people add or correct after a scan has arrived."""
+    """Update these slides' cases and scope, since people correct case numbers, tags and tables after a scan arrives."""
     if entries:
         descriptions = describe([entry.scan for entry in entries])
         with record.changing():
@@ -84,7 +84,7 @@ def drop_sources(record: Record, but: Iterable[str]) -> None:
 
 
 def follow_moves(record: Record, entry: Entry, before_number: int) -> None:
-    """Let a slide take over from any that it was moved from, or stands in for, so that it counts once."""
+    """Merge into this entry any older one that is the same slide, as after a move, so that the slide counts once."""
     for old in record.ledger.lookalikes(entry, before_number):
         if _takes_over(entry, old):
             entry = _take_over(record, record.ledger.entry(entry.number), old)
@@ -100,12 +100,13 @@ def _is_news(scan: Scan, source: str | None, known: tuple[Any, ...] | None) -> b
 
 
 def _is_another_cases(record: Record, scan: Scan) -> bool:
-    """Return whether a scan stayed in the record when the case in its name was forgotten, since it had been moved."""
+    """Return whether the record still holds a scan that looks forgotten, as when it had been put in another case."""
     known = record.ledger.find(scan.reference)
     return known is not None and known.state != State.RETRACTED
 
 
 def _enter(record: Record, scan: Scan, said: Description, source: str | None, now: float) -> Entry:
+    """Record a scan that is new or has changed, and return its entry. A new version or a request queues it again."""
     known = record.ledger.find(scan.reference)
     values: dict[str, Any] = {"name": scan.name, "version": scan.version, "group_id": scan.group_id}
     values |= {"is_gone": False, "moved_to": None, **({"source": source} if source else {})}
@@ -118,7 +119,7 @@ def _enter(record: Record, scan: Scan, said: Description, source: str | None, no
 
     answer = known.answer if known.answer and known.answer.scan_version == scan.version else None
     is_first_listing = known.source is None and not known.is_gone  # `grade` or the results folder made it known
-    change: dict[str, Any] = {"republish": True} if scan.group_id != known.group_id else {}  # tags do not move along
+    change: dict[str, Any] = {"republish": True} if scan.group_id != known.group_id else {}  # a move loses the tags
     if scan.version != known.version:
         values |= afresh | ({"state": answer.status, "reason": answer.reason} if answer else {})
         change |= {"event": "changed", "words": "Another scan has taken its name."}
@@ -131,11 +132,12 @@ def _enter(record: Record, scan: Scan, said: Description, source: str | None, no
 
 
 def _described(said: Description) -> dict[str, Any]:
-    """Return the values that a description gives. One that knows no case leaves the slide in the case that it has."""
+    """Return the entry's values that a description gives. Without an accession number, it erases no known value."""
     return {key: value for key, value in vars(said).items() if said.accession or value is not None}
 
 
 def _refile(record: Record, entry: Entry, values: dict[str, Any], by: str = "") -> Entry:
+    """Give an entry new values. If that puts the slide in another case, say so in its history."""
     after = entry.model_copy(update=values)
     if after.case_key == entry.case_key:
         return record.note(entry, values)
@@ -144,8 +146,9 @@ def _refile(record: Record, entry: Entry, values: dict[str, Any], by: str = "") 
 
 
 def _note_gone(record: Record, reference: str) -> None:
+    """Note that a source no longer lists a slide. A later entry with the same name, case and part takes its place."""
     entry = record.note(reference, {"source": None, "is_gone": True})
-    for other in record.ledger.called(entry.name) if not entry.moved_to else ():  # a copy may have come first
+    for other in record.ledger.called(entry.name) if not entry.moved_to else ():  # its copy may have come first
         if other.source and not other.moved_to and other.number > entry.number and _has_its_place(other, entry):
             _take_over(record, other, entry)
             return
@@ -154,6 +157,7 @@ def _note_gone(record: Record, reference: str) -> None:
 
 
 def _takes_over(new: Entry, old: Entry) -> bool:
+    """Return whether `new` is the slide that `old` stood for, and so should replace it."""
     if old.folder is not None and old.folder == new.folder:  # `old` stood for a result that could not be read
         return True
     slide = old.scan.reference
@@ -178,6 +182,7 @@ def _is_the_same_file(new: Entry, old: Entry) -> bool:
 
 
 def _take_over(record: Record, new: Entry, old: Entry) -> Entry:
+    """Give the new entry the old one's answers and verdicts, and mark the old one as moved."""
     values = new.with_past_of(old)
     if not new.case_name or (new.accession, new.case_id) == (old.accession, old.case_id):
         values |= {key: getattr(new, key) or getattr(old, key) for key in ("case_id", "accession", "part", "assigned")}

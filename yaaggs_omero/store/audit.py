@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def audit(record: Record, most: int = sys.maxsize) -> None:
-    """Look at the results of the `most` newest slides, or of all."""
+    """Compare the result files of the `most` newest slides, or of all, with the record, and note what has changed."""
     stamps, root = record.ledger.stamps(most), str(record.folder.root)
     changed = [
         number for number, folder, stamp in stamps if (stamp_of(f"{root}/{folder}/{RESULT}") or _ABSENT) != stamp
@@ -34,7 +34,7 @@ def audit(record: Record, most: int = sys.maxsize) -> None:
 
 
 def audit_entries(record: Record, entries: Iterable[Entry]) -> bool:
-    """Look at these slides' results, and return whether any file was not as the record knew it."""
+    """Compare these slides' result files with the record, and return whether any had changed."""
     filed = [(entry, entry.folder) for entry in entries if entry.folder and entry.state != State.RETRACTED]
     return sum(_look_at(record, entry, record.folder.root / folder) for entry, folder in filed) > 0
 
@@ -50,7 +50,7 @@ def read_stored(record: Record, entry: Entry) -> tuple[Result, Path] | None:
 
 
 def find_unrecorded(record: Record, entry: Entry) -> Entry:
-    """Return a waiting slide's entry, with any result that was written just before a crash."""
+    """Return a waiting slide's entry, after recording any result that a crash left written but not recorded."""
     for is_hidden in (True, False) if entry.folder is None else ():
         if ((folder := record.folder.folder_of(entry.scan, is_hidden)) / RESULT).exists():
             with record.changing():
@@ -107,6 +107,7 @@ def _adopt_remains(record: Record, folder: Path) -> None:
 
 
 def _look_at(record: Record, entry: Entry, folder: Path) -> bool:
+    """Read a slide's result file if its stamp has changed, note it as found or lost, and return whether we did."""
     stamp = stamp_of(folder / RESULT) or _ABSENT
     if stamp == entry.stamp:
         return False
@@ -115,7 +116,7 @@ def _look_at(record: Record, entry: Entry, folder: Path) -> bool:
         and entry.is_misfiled
         and (record.folder.folder_of(entry.scan, entry.is_hidden) / RESULT).exists()
     ):
-        return False  # a crash came between moving its files and noting that, which `refile` will do
+        return False  # its files were moved just before a crash, and `outcomes.refile` will note the move
     try:
         result = read_result(folder / RESULT)
         if result.slide != entry.reference:
@@ -131,7 +132,10 @@ def _look_at(record: Record, entry: Entry, folder: Path) -> bool:
 
 
 def _note_lost(record: Record, entry: Entry, folder: Path, stamp: str) -> None:
-    """A result that we have seen here is made again. One that was already gone at an upgrade waits for `retry`."""
+    """Note that a slide's result is missing or damaged, and queue the slide again if we had seen that file here.
+
+    A result that was already gone at an upgrade waits for `retry`. One that is only out of reach is not made again.
+    """
     values = {"is_lost": True, "stamp": stamp, "folder": record.folder.relative(folder)}
     values |= AFRESH if entry.stamp and entry.source and stamp != _OUT_OF_REACH else {}
     if entry.is_lost:

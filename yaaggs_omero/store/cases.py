@@ -13,9 +13,9 @@ from yaaggs_omero.store.record import Record
 
 
 def read_case(record: Record, case_key: str, as_published: bool = False) -> Case | None:
-    """Return a case as it is now, after a look at its results' files. None if it has no slide that counts.
+    """Return a case as it is now, after checking its result files, or None if it has no slide that counts.
 
-    With `as_published`, it holds no hidden answer.
+    With `as_published`, the answers that are still hidden are left out.
     """
     entries = record.ledger.of_case(case_key)
     if audit_entries(record, entries):
@@ -23,14 +23,14 @@ def read_case(record: Record, case_key: str, as_published: bool = False) -> Case
     if not entries or all(map(_left_no_trace, entries)):
         return None
     entries = [entry.as_published() for entry in entries] if as_published else entries
-    # The spelling that most of its slides have, or else the one in capitals.
+    # The case is spelt as most of its slides spell it. In a tie, capitals win.
     spellings = Counter(sorted(entry.case_name or entry.name for entry in entries))
     case = case_of(spellings.most_common(1)[0][0], _scans(entries), awaited(record.ledger, case_key, entries))
     return case if case.slides else None
 
 
 def keys_for(ledger: Ledger, name: str) -> list[str]:
-    """Return the case with this number. Failing that, return the cases of the slides or the patient so called."""
+    """Return the key of the case with this number, or else those of the cases of the slide or patient so named."""
     if ledger.of_case(key_of_case(name)):
         return [key_of_case(name)]
     entries = ledger.called(name) or ledger.of_patient(name)

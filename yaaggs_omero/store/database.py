@@ -13,7 +13,7 @@ FORMAT = 2
 
 
 class Database:
-    """With `is_copy`, it is the file as it is now, in memory, and the file is never written."""
+    """A connection to the ledger's file. With `is_copy`, it works on a copy in memory, and never writes the file."""
 
     def __init__(self, path: Path, is_copy: bool = False) -> None:
         self.path = path
@@ -33,7 +33,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Do all of it or none, while other processes wait. It may be nested."""
+        """Run the block as one transaction, while other writers wait. A nested block is part of the outer one."""
         if self._connection.in_transaction:
             yield
             return
@@ -46,7 +46,7 @@ class Database:
 
     @property
     def format(self) -> int:
-        """0 for a file that is new."""
+        """The file's format number, which is 0 for a new file. A newer format or a foreign database is refused."""
         (found,) = self.column("PRAGMA user_version")
         require_known_format(f"The ledger {self.path}", found, FORMAT)
         if found == 0 and self.rows("SELECT 1 FROM sqlite_master"):
@@ -90,7 +90,7 @@ class Database:
 
 
 class DaemonLock:
-    """Holds a transaction on an empty database beside the ledger.
+    """Keeps a second daemon from a ledger, by holding a transaction on an empty database beside it.
 
     That lock ends with the process, even a killed one, and lets others use the ledger. Unlike a lock file's, taking
     it writes nothing, so a run with nothing to do leaves the results folder untouched.
@@ -135,6 +135,7 @@ def _connect_privately(path: Path) -> sqlite3.Connection:
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors about the disk or a damaged file into ours, which name the cure."""
     try:
         yield
     except sqlite3.OperationalError as error:

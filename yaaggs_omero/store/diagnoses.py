@@ -19,7 +19,7 @@ from yaaggs_omero.store.record import Record
 
 
 def replace_listed(record: Record, origin: str, rules: str, found: Iterable[Unread]) -> None:
-    """Store what one table says. Only rows that have changed are read, unless the `rules` for reading them have."""
+    """Store the diagnoses in one table. Only rows that have changed are read, or all of them if `rules` has changed."""
     rows = record.ledger.database.rows
     stored = set(map(tuple, rows("SELECT key, digest FROM listed_labels WHERE origin = ?", origin)))
     listed = {(one.key, f"{one.digest} {rules}"): one for one in found}
@@ -35,14 +35,14 @@ def replace_listed(record: Record, origin: str, rules: str, found: Iterable[Unre
 
 
 def drop_origins(ledger: Ledger, but: Collection[str]) -> None:
-    """Drop what the other tables said, and have every table read again."""
+    """Drop the diagnoses of all tables `but` these, and have every table read again."""
     ledger.database.rows("DELETE FROM notes WHERE name LIKE 'labels %'")
     for origin in set(ledger.database.column("SELECT DISTINCT origin FROM listed_labels")).difference(but):
         ledger.database.rows("DELETE FROM listed_labels WHERE origin = ?", origin)
 
 
 def follow_tables(record: Record, case_key: str) -> None:
-    """Give the slides of one case what the tables say of them now."""
+    """Give each slide of a case the diagnoses that the tables now hold for it."""
     ledger = record.ledger
     if not ledger.database.rows("SELECT 1 FROM listed_labels LIMIT 1"):
         return
@@ -56,7 +56,7 @@ def follow_tables(record: Record, case_key: str) -> None:
 
 
 def follow_statements(record: Record, source: str, statements: Iterable[Statement]) -> None:
-    """Note all that OMERO, or the QuPath projects, say of each slide that they hold. A verdict is no diagnosis."""
+    """Record the diagnoses that OMERO, or the QuPath projects, hold for each slide. Verdicts are left out."""
     said_of: dict[str, list[tuple[LabelLevel, Reading, str]]] = defaultdict(list)
     for one in statements:
         is_said = one.origin.source != VERDICT and (one.level != "slide" or one.reading.problem != Problem.UNLABELLED)
@@ -85,7 +85,10 @@ def _of_slide(ledger: Ledger, entry: Entry) -> list[Reported]:
 
 
 def _note(record: Record, entry: Entry, source: str, said: Sequence[tuple[LabelLevel, Reading, str]]) -> None:
-    """Replace what one source has said of a slide. A diagnosis that repeats a blind one is blind too."""
+    """Replace the diagnoses that one source has given a slide.
+
+    A diagnosis is blind if we had shown no grade for the slide yet, or if it repeats one that was blind.
+    """
     blind, new = {(one.level, one.groups) for one in entry.diagnoses if one.is_blind}, []
     for level in sorted({level for level, _, _ in said}):
         one = Reported.of(level, [(reading, words) for at, reading, words in said if at == level], source)

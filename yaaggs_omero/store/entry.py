@@ -18,7 +18,7 @@ from yaaggs_omero.slides.references import OmeroImage, Scan, parse_reference
 from yaaggs_omero.store.results_folder import HIDDEN
 from yaaggs_omero.verdicts import Verdict
 
-OUR_FAULT = "our_fault"  # the reason of a slide that waits because we failed on it. No result ever holds it
+OUR_FAULT = "our_fault"  # the `reason` of a slide that waits because our software failed. No result holds it
 
 
 class State(StrEnum):
@@ -29,6 +29,7 @@ class State(StrEnum):
     RETRACTED = "retracted"
 
 
+# The values that make a slide wait for grading again, with its failures forgotten.
 AFRESH = {"state": State.WAITING, "tries": 0, "last_failure": None, "waited_s": 0, "reason": None, "message": None}
 
 
@@ -36,7 +37,7 @@ class KeptAnswer(Answer):
     """A result without its shapes. The record keeps this, so that losing `result.json` cannot lose a cancer."""
 
     spots: tuple[float, ...] = ()  # the cancer probability of each close-up
-    fingerprint: str | None = None  # of a file's content, by which we know it after a move
+    fingerprint: str | None = None  # of the scan's content, by which we recognise its file after a move
     since: float = 0  # when this scan got its first result
 
     def is_of_the_same_scan(self, other: "KeptAnswer") -> bool:
@@ -67,8 +68,8 @@ class Entry(BaseModel, frozen=True):
     source: str | None = None  # None while no source lists it
     is_gone: bool = False  # its source has stopped listing it
     moved_to: str | None = None  # the entry that now stands for this slide
-    former_names: tuple[str, ...] = ()  # of the entries that it stands for
-    requested: float = 0
+    former_names: tuple[str, ...] = ()  # the names of the entries that it has replaced
+    requested: float = 0  # when a person last asked for it to be graded
     is_requested: bool = False  # a person has asked for it to be graded, and it has not been yet
 
     in_scope: bool = True
@@ -89,14 +90,14 @@ class Entry(BaseModel, frozen=True):
     folder: str | None = None  # from the top of the results folder
     stamp: str | None = None  # of its `result.json`, when that was last looked at
     is_lost: bool = False
-    is_hidden: bool = False  # by the setting `publish`. Only the daemon's user can then see its answers
-    shown: float | None = None  # when a grade for it was first not hidden
-    pixels: str | None = None  # a fingerprint, by which a model knows a slide that it learnt from
+    is_hidden: bool = False  # the setting `publish` holds its answers back from all but the daemon's user
+    shown: float | None = None  # when people could first see a grade for it
+    pixels: str | None = None  # a fingerprint of its pixels, which tells whether a model was trained on it
     reported: tuple[Reported, ...] = ()
 
     tries: int = 0
     last_failure: float | None = None
-    waited_s: float = 0  # for its pixels, while its source answered
+    waited_s: float = 0  # how long its pixels have been unavailable, while its source answered
 
     @cached_property
     def scan(self) -> Scan:
@@ -111,7 +112,7 @@ class Entry(BaseModel, frozen=True):
 
     @property
     def case_name(self) -> str | None:
-        """Its accession number. Where a lab gives only the patient, that keeps his slides together."""
+        """The case that the slide was assigned to, or else its accession number, or else its patient's id."""
         return (self.accession or self.case_id if self.assigned is None else self.assigned) or None
 
     @property
@@ -124,7 +125,7 @@ class Entry(BaseModel, frozen=True):
 
     @property
     def diagnoses(self) -> list[Reported]:
-        """What the lab has said of it. The report of a case or part that it has since left does not count."""
+        """The lab's diagnoses of this slide. That of a case or part which the slide has since left does not count."""
         return [one for one in self.reported if one.level == "slide" or one.about == self.case_and_part]
 
     @property
@@ -133,15 +134,15 @@ class Entry(BaseModel, frozen=True):
 
     @property
     def filing(self) -> dict[str, object]:
-        """What its result should say about where the slide belongs."""
+        """The group, patient, case and part that the slide's stored result should name."""
         accession = self.accession if self.assigned is None else self.case_name
         return {"omero_group": self.group_id, "case_id": self.case_id, "accession": accession, "part": self.part}
 
     @property
     def is_misfiled(self) -> bool:
-        """Whether its result is hidden though it should not be, or names another group or case.
+        """Whether the stored result is hidden or shown when it should not be, or names another group, case or part.
 
-        One that names no accession is not rewritten for that.
+        A result with no accession number is not rewritten just for that or its part, unless a person chose its case.
         """
         if self.answer is None or self.is_lost:
             return False
@@ -209,7 +210,7 @@ class Entry(BaseModel, frozen=True):
         )
 
     def _lack(self, has_answer: bool) -> Lack | None:
-        """A result stands while its scan waits to be graded again by a newer model."""
+        """Return why the present scan has no result to show, or None if it has one, even while awaiting a regrading."""
         if self.is_lost and (has_answer or self.answer is None):
             return Lack.LOST
         if has_answer:
@@ -224,10 +225,10 @@ class Entry(BaseModel, frozen=True):
 def _sorted_out(
     past: Sequence[KeptAnswer | None], answer: KeptAnswer | None, verdicts: Sequence[KeptVerdict]
 ) -> dict[str, Any]:
-    """Drop the past answers that `answer` replaces, and hand it the verdicts on them.
+    """Return an entry's `answer`, `earlier` and `verdicts` once `answer` has replaced the past answers for its scan.
 
-    Those are the answers for the same scan, even if its file has been moved or touched since. A cancer among them
-    is kept if the new answer has no grade.
+    A scan is the same even if its file has been moved or touched since, and the verdicts on it pass to the new answer.
+    If the new answer has no grade and the last grade was a cancer, that is kept.
     """
     others = [one for one in past if one and not (answer and one.is_of_the_same_scan(answer))]
     if answer is None:

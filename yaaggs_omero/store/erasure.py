@@ -36,10 +36,10 @@ def erase(record: Record, entries: Sequence[Entry], cases: Collection[str]) -> N
             query = "UPDATE history SET words = ? WHERE event IN ('filed', 'moved') AND instr(lower(words), lower(?))"
             rows(query, _IN_PLACE_OF_A_NAME, mention)
         record.ledger.outdate_cases({entry.case_key for entry in entries})
-        rows("DELETE FROM notes WHERE name LIKE 'list %' OR name LIKE 'labels %'")  # so the tables are screened again
+        rows("DELETE FROM notes WHERE name LIKE 'list %' OR name LIKE 'labels %'")  # every table is read again
         record.write_journal_anew()
 
 
 def scrub(record: Record) -> None:
-    """Rebuild the ledger's file, since SQLite leaves deleted rows in its free pages."""
+    """Rebuild the ledger's file, so that nothing of the deleted rows is left in its free pages."""
     record.ledger.database.rows("VACUUM")

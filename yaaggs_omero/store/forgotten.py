@@ -1,4 +1,4 @@
-"""Knowing the scans of a forgotten case again, without keeping their names."""
+"""Recognise the scans of a forgotten case when they turn up again, without keeping their names."""
 
 import hmac
 import secrets
@@ -20,7 +20,7 @@ class _Stored(BaseModel, frozen=True):
 
 
 class Forgotten:
-    """A file of salted hashes. Each stands for a case, a patient, or one way to tell a scan."""
+    """A file of salted hashes of marks. A mark is a text that identifies a forgotten case, patient or scan."""
 
     def __init__(self, file: Path, is_copy: bool = False) -> None:
         self._file, self._is_copy = file, is_copy
@@ -33,7 +33,7 @@ class Forgotten:
             self._stored, self._stamp = read_versioned(self._file, _Stored), stamp
 
     def has_case(self, accession: str | None, patient: str | None) -> bool:
-        """A patient's id stands for the case where there is no accession number, as in the worklist."""
+        """Return whether the case or its patient is forgotten. With no accession number, the patient is the case."""
         return self._has(case_mark(accession or patient or ""), patient_mark(patient or ""))
 
     def has_scan(self, scan: Scan, accession: str | None, patient: str | None) -> bool:
@@ -46,7 +46,7 @@ class Forgotten:
         return self.has_case(row.accession, row.patient) or (not row.accession and self._has(f"listed {row.key}"))
 
     def screen(self, rows: Iterable[ListedSlide]) -> list[ListedSlide]:
-        """Return the rows of other cases. A slide that a table puts into a forgotten case is forgotten with it."""
+        """Return a table's rows that are not forgotten. A slide that it puts in a forgotten case is forgotten too."""
         kept, marks = [], []
         for row in rows:
             if self.has_case(row.accession, row.patient):
@@ -80,7 +80,10 @@ def patient_mark(patient: str) -> str:
 
 
 def scan_marks(scan: Scan, accession: str | None) -> list[str]:
-    """A file's place counts only within its case, since another patient's scan may later be saved there."""
+    """Return the marks that identify a scan.
+
+    A file's path counts only together with its case, since another patient's scan may later be saved there.
+    """
     if isinstance(scan.reference, OmeroImage):
         return [str(scan.reference)]
     return [f"{scan.reference} in {key_of(accession or '')}", scan.version and f"{scan.name} as {scan.version}"]

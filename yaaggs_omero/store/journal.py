@@ -84,7 +84,7 @@ class Journal:
         return (checksum, left) == (position.checksum, 0)
 
     def lines_after(self, position: Position) -> Iterator[bytes]:
-        """Yield the whole lines. One without its end may still be being written."""
+        """Yield the lines after a position. A last line with no line break is left, as it may still be growing."""
         with self.file.open("rb") as lines:
             lines.seek(position.size)
             yield from (line for line in lines if line.endswith(b"\n"))

@@ -18,6 +18,7 @@ from yaaggs_omero.store.database import Database
 from yaaggs_omero.store.entry import OUR_FAULT, Entry
 from yaaggs_omero.store.journal import Change, Publication
 
+# Conditions on the table `slides`. A result is "owed" to a destination that has not been offered it yet.
 WANTED = "source IS NOT NULL AND (in_scope OR requested)"
 QUEUED = f"state = 'waiting' AND {WANTED}"
 _SHOWABLE = "state IN ('graded', 'not_graded') AND source NOT NULL AND reason IS NOT 'no_permission' AND NOT is_hidden"
@@ -31,7 +32,7 @@ _WRONGLY_BLAMED = (
 )
 _JSON_FIELDS = ("answer", "earlier", "verdicts", "former_names", "reported")
 _FIELDS = ", ".join(Entry.model_fields)
-_LONGEST_PAUSE_S = 2 * 3600  # between two tries at one slide; a longer one is the clock's jump, or our own absence
+_LONGEST_PAUSE_S = 2 * 3600  # caps the wait counted between two tries, as the clock may jump or the daemon be stopped
 
 
 class ForgottenError(UnavailableError):
@@ -49,7 +50,7 @@ class Ledger:
     # The journal's changes
 
     def apply(self, change: Change) -> Entry:
-        """Make one change, and return the entry. Raises `ValidationError`, and changes nothing, for bad values."""
+        """Make one change, and return the entry. Bad values raise `ValidationError`, and change nothing."""
         before = self.find(change.slide)
         known = dict(before) if before else {"number": 0, "reference": change.slide, "name": Path(change.slide).name}
         entry = Entry.model_validate(known | change.set | ({"number": before.number} if before else {}))
@@ -167,7 +168,7 @@ class Ledger:
         return (Change.model_validate(dict(row)) for row in rows)
 
     def as_last_listed(self, reference: str) -> tuple[Any, ...] | None:
-        """Return a slide's source, name, version, group and request. This is quick enough for a whole archive."""
+        """Return a slide's source, name, version, group and time of request. It is quick enough for a whole archive."""
         query = "SELECT source, name, version, group_id, requested FROM slides WHERE reference = ?"
         return next(map(tuple, self._rows(query, reference)), None)
 
@@ -175,7 +176,7 @@ class Ledger:
         return self.database.column("SELECT reference FROM slides WHERE source = ?", source)
 
     def lookalikes(self, entry: Entry, before_number: int, most: int = 20) -> list[Entry]:
-        """Return the newest slides that this one may have been moved from, or may stand in for."""
+        """Return the older entries that may be this same slide: they share its version, content, folder or name."""
         fingerprint = entry.answer and entry.answer.fingerprint
         name_key = keys_of(entry.scan.reference, entry.name)[0]
         searches = [
@@ -203,7 +204,7 @@ class Ledger:
     # Work that is left to do
 
     def queue(self) -> list[int]:
-        """Return the waiting slides: requests first, then the newest day's, so that a backlog never holds them up."""
+        """Return the waiting slides' numbers: requests first, then the newest day's, so no backlog holds those up."""
         order = "is_requested DESC, CAST(min(arrived, found) / 86400 AS INTEGER) DESC, found DESC, number"
         return self.database.column(f"SELECT number FROM slides WHERE {QUEUED} ORDER BY {order}")
 
@@ -223,7 +224,7 @@ class Ledger:
         return set(self.database.column("SELECT name FROM verdict_files"))
 
     def folders(self) -> list[str]:
-        """Return the folders whose content the record knows."""
+        """Return the slides' folders that the record knows, relative to the results folder."""
         return self.database.column("SELECT folder FROM slides WHERE folder IS NOT NULL")
 
     def stamps(self, most: int) -> list[tuple[int, str, str | None]]:
@@ -255,7 +256,7 @@ class Ledger:
         self._rows("UPDATE slides SET is_described = 0")
 
     def outdated_cases(self, most: int = -1) -> list[str]:
-        """Return the keys of the cases that have changed since they were last drawn."""
+        """Return the keys of the cases that have changed since `Listings` last drew them."""
         return self.database.column("SELECT case_key FROM outdated_cases LIMIT ?", most)
 
     def outdate_cases(self, case_keys: Iterable[str]) -> None:
@@ -265,14 +266,17 @@ class Ledger:
     # Failures to grade
 
     def note_failure(self, entry: Entry, message: str, counts: bool) -> Entry:
-        """Note a try that failed. It `counts` towards the limit of tries, or is an outage, which adds up in time."""
+        """Note a failed try, and return the entry. It `counts` towards the limit of tries, unless it was an outage.
+
+        The time since the last failure is added to `waited_s`, which limits how long an outage may last.
+        """
         now, is_lasting = time.time(), entry.last_failure is not None and entry.reason != OUR_FAULT
         pause_s = min(max(0, now - (entry.last_failure or now)), _LONGEST_PAUSE_S) if is_lasting else 0
         values = {"tries": entry.tries + counts, "waited_s": entry.waited_s + pause_s, "reason": None}
         return self._note(entry, **values, last_failure=now, message=message)
 
     def note_our_fault(self, entry: Entry, message: str) -> None:
-        """Keep the slide waiting. Our own faults count neither as tries nor towards the time limit."""
+        """Note that our software failed on a slide, which goes on waiting. That uses up neither its tries nor time."""
         self._note(entry, last_failure=time.time(), reason=OUR_FAULT, message=message)
 
     def note_stamp(self, entry: Entry, stamp: str) -> None:
@@ -316,7 +320,7 @@ class Ledger:
                 self._rows("UPDATE slides SET is_published = 0 WHERE number = ?", number)
 
     def forget_refusals(self, numbers: Collection[int] | None = None) -> int:
-        """Let destinations be offered again what they refused, of these slides or of all."""
+        """Make the results that destinations refused due again, for these slides or for all, and return how many."""
         refused = self._rows("SELECT slide, destination FROM publications WHERE refusal IS NOT NULL")
         chosen = [(slide, destination) for slide, destination in refused if numbers is None or slide in numbers]
         for slide, destination in chosen:
@@ -324,7 +328,7 @@ class Ledger:
         return len(chosen)
 
     def mark_published(self) -> None:
-        """Stop looking at the slides that no destination is owed."""
+        """Mark the slides that no destination is owed, so that later searches for unpublished results skip them."""
         owed = f"SELECT 1 FROM partners WHERE is_destination AND {_NOT_AT.format('partners.name')}"
         self._rows(
             f"UPDATE slides SET is_published = 1 WHERE NOT is_published AND NOT ({_SHOWABLE} AND EXISTS ({owed}))"
@@ -333,6 +337,7 @@ class Ledger:
     # The daemon's surroundings
 
     def note(self, name: str) -> str | None:
+        """Return the value that `set_note` stored under this name, if any."""
         return next(iter(self.database.column("SELECT value FROM notes WHERE name = ?", name)), None)
 
     def set_note(self, name: str, value: str | None) -> None:
@@ -347,7 +352,7 @@ class Ledger:
         return bool(self._rows("SELECT 1 FROM partners WHERE fault IS NOT NULL"))
 
     def note_partners(self, sources: Collection[str], destinations: Collection[str]) -> None:
-        """Note what the daemon is configured with now. A new destination is owed every result."""
+        """Note the daemon's present sources and destinations, its partners. A new destination is owed every result."""
         with self.database.transaction():
             known = set(self.database.column("SELECT name FROM partners"))
             for name in known.difference(sources, destinations):

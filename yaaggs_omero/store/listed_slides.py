@@ -31,7 +31,7 @@ def replace_listed(ledger: Ledger, origin: str, case_keys: Mapping[ListedSlide, 
 
 
 def drop_origins(ledger: Ledger, but: Collection[str]) -> None:
-    """Forget the tables that are no longer configured."""
+    """Drop the rows of all tables and projects `but` these, which are the ones that are still configured."""
     for origin in set(ledger.database.column("SELECT DISTINCT origin FROM listed_slides")).difference(but):
         replace_listed(ledger, origin, {})
 
@@ -43,7 +43,7 @@ def listed_as(ledger: Ledger, scan: Scan, name: str) -> list[ListedSlide]:
 
 
 def patients_and_cases(ledger: Ledger) -> set[tuple[str, str]]:
-    """Return each pair of a patient's id, in small letters, and a case that the tables give."""
+    """Return each pair of a patient's id, in lower case, and a case that the tables give."""
     rows = ledger.database.rows("SELECT DISTINCT patient, accession FROM listed_slides")
     return {(patient.casefold(), accession or patient) for patient, accession in rows}
 
@@ -68,7 +68,7 @@ def _names_of(entry: Entry) -> Iterable[str]:
 
 
 def _is_named(entry: Entry, name: str, row: ListedSlide) -> bool:
-    """A slide that has been moved is no longer in the folder that the table gives, so its name must do."""
+    """Return whether a row names this slide. For a name that it had before a move, the row's folder need not agree."""
     return bool(row.fit(entry.scan.reference, name)) or name in entry.former_names
 
 

@@ -1,7 +1,8 @@
-"""Keeping each section's worklist, `results.csv` and QuPath project true, at the same cost in any archive.
+"""Keep each section's worklist, `results.csv` and QuPath project up to date, at the same cost in any archive.
 
-Only the cases that have changed are drawn again, and the ledger keeps the drawings. The worklist is in pages, of
-which the newest few are in `index.html`. The other two list every slide, so large ones are written in batches.
+To draw a case is to work out its share of these listings, which the ledger keeps. Only the cases that have changed are
+drawn again. The worklist is in pages, of which the newest few are in `index.html`. The other two list every slide, so
+large ones are written in batches.
 """
 
 import time
@@ -22,18 +23,18 @@ from yaaggs_omero.store.record import Record
 PAGE_SLIDES = 250
 FRONT_PAGES = 3
 BATCH_S = 60  # the least time between two writings of a large `results.csv`
-_SMALL_PAGES = 8  # a section with no more than this has its `results.csv` written at once
-_PROJECT, _DEPARTURES = "project", "departures"  # beside files and page numbers, in `outdated_files`
+_SMALL_PAGES = 8  # a section with no more pages than this has its `results.csv` written at once
+_PROJECT, _DEPARTURES = "project", "departures"  # stored in `outdated_files`, like file names and page numbers
 
 
 class Project(Protocol):
-    """A section as a QuPath project."""
+    """Writes the QuPath project that lists a section's graded slides."""
 
     def image(self, folder: str, answer: Answer) -> str:
         """Return a graded slide's entry as JSON."""
 
     def write(self, section: Path, images: str, has_departures: bool) -> None:
-        """List the entries, which are joined by commas. `has_departures` says that a slide has left the section."""
+        """Write the project, whose entries `images` joins by commas. `has_departures` says that a slide has left."""
 
 
 @dataclass
@@ -57,7 +58,7 @@ class Listings:
                         self._outdate(section, [WORKLIST, TABLE])
 
     def write(self, with_projects: bool = True, at_once: bool = False) -> None:
-        """Write what has been drawn. Unless `at_once`, a large table that was just written is left for later."""
+        """Write the outdated files. Unless `at_once`, a large table or project that was just written waits."""
         sections = self.record.ledger.database.column("SELECT DISTINCT section FROM outdated_files")
         for section in sections:
             with self.record.changing():
@@ -67,7 +68,7 @@ class Listings:
                 self._write_whole_lists(section, with_projects, at_once)
 
     def notice_outside_changes(self) -> None:
-        """Draw again after an upgrade or a change of settings, and write again what someone has deleted or edited."""
+        """Mark for redrawing all cases after an upgrade or new settings, and any file that was deleted or edited."""
         ledger, style = self.record.ledger, repr((worklist.style(), table.COLUMNS, self.web_url, self.publish))
         with self.record.changing():
             if ledger.note("style") != style:

@@ -14,6 +14,6 @@ def remember_model(record: Record, model_id: str, folder: Path) -> None:
 
 
 def remembered_models(record: Record) -> dict[str, Seen | None]:
-    """Return, by id, each model that has a result here. None if the record cannot tell what it learnt from."""
+    """Return what each model that has graded here was trained on, by its id. None where the record cannot tell."""
     kept = {folder.name: read_seen(folder) for folder in (record.folder.record / "models").glob("*")}
     return dict.fromkeys(record.ledger.database.column("SELECT DISTINCT model FROM slides WHERE model NOT NULL")) | kept

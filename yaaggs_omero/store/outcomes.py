@@ -1,4 +1,4 @@
-"""The one way in for what becomes of a slide, whether the daemon or `grade` brings it or it is found in the folder."""
+"""Record what becomes of a slide. Every result comes in here: from the daemon, from `grade`, or found in the folder."""
 
 import time
 from collections.abc import Iterable, Mapping
@@ -92,7 +92,7 @@ def remove_result(record: Record, entry: Entry) -> bool:
 
 
 def refile(record: Record) -> None:
-    """Make the stored results follow the slides that have changed their group or their case, or are now shown."""
+    """Move and amend the stored results of slides that have changed their group or case, or are no longer hidden."""
     for entry in record.ledger.misfiled():
         with record.changing():
             _refiled(record, record.ledger.entry(entry.number))
@@ -101,7 +101,7 @@ def refile(record: Record) -> None:
 def _refiled(record: Record, entry: Entry) -> Entry:
     if not (entry.answer and entry.folder and entry.is_misfiled):
         return entry
-    # If the file is not the one that we know, the stamp must stay different, so that the audit reads it.
+    # If someone has changed the file, its new stamp must not be recorded, or the audit would not read it.
     is_known = stamp_of(record.folder.root / entry.folder / RESULT) == entry.stamp
     folder = record.folder.move(record.folder.root / entry.folder, entry.scan, entry.is_hidden)
     record.folder.amend(folder, entry.filing)

@@ -27,14 +27,14 @@ log = logging.getLogger(__name__)
 
 
 class Record:
-    """Every lasting change is made with `note`, inside `changing`. Several processes may do so at once."""
+    """The journal and its ledger. Every lasting change is made with `note`, by any number of processes at once."""
 
     def __init__(self, folder: ResultsFolder, database: Database, lock: DaemonLock | None, is_copy: bool) -> None:
         self.folder = folder
         self.ledger = Ledger(database)
         self.forgotten = Forgotten(folder.forgotten_file, is_copy)
         self.is_copy = is_copy
-        self.rebuilds = 0  # how often the ledger has been made again, which outdates what others remember of it
+        self.rebuilds = 0  # how often the ledger was rebuilt. Whoever caches its content must then start again
         self.has_changed = False  # since it was opened
         self._database = database
         self._lock = lock
@@ -43,7 +43,7 @@ class Record:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """Make all the changes or none. Raises `UnavailableError` while the results folder is away or full."""
+        """Make all the block's changes or none. Raise `UnavailableError` while the results folder is away or full."""
         if self._lines is not None:
             yield
             return
@@ -89,11 +89,11 @@ class Record:
             return self.ledger.apply(made)
 
     def write_journal_anew(self) -> None:
-        """Make the journal hold what the ledger holds now, and nothing that it has lost."""
+        """Replace the journal by one that holds only what the ledger holds now, so that erased slides leave no line."""
         self._write_journal_anew(is_damaged=False)
 
     def _require_our_folder(self) -> None:
-        """A share that is not mounted looks like an empty folder, which must not pass for a record with no slides."""
+        """Raise `UnavailableError` if a results folder that the ledger knows is empty, as an unmounted share is."""
         if self._journal.file.exists() or self.folder.sections() or self._database.lies_in(self.folder.root):
             return
         match self._database.format:

@@ -82,12 +82,12 @@ class ResultsFolder:
         digest = hashlib.sha256(os.fsencode(str(reference))).hexdigest()[:_DIGEST_LENGTH]
         if not isinstance(reference, OmeroImage):
             return slides / f"{_safe_name(reference.stem)}-{digest}"
-        # An image can be renamed. In a parent of its own, the folder with its first name is found at a glance.
+        # An image can be renamed, but its folder keeps the first name. A parent named by its id makes it quick to find.
         parent = slides / f"Image-{reference.image_id}"
         return min(parent.glob(f"*-{digest}"), default=parent / f"{_safe_name(scan.name)}-{digest}")
 
     def folders_other_than(self, known: Iterable[str]) -> list[Path]:
-        """Return the slides' folders but those whose relative paths are given. People's renamed copies do not count."""
+        """Return the slides' folders, except the `known` relative paths and copies that people have renamed."""
         found: list[Path] = []
         known = {*known}
         known |= {folder.rpartition("/")[0] for folder in known}
@@ -124,7 +124,7 @@ class ResultsFolder:
         return folder
 
     def require_room(self, scan: Scan) -> None:
-        """Raise `UnavailableError` unless a result could be written now. Only trying shows quotas and permissions."""
+        """Raise `UnavailableError` unless a result could be written now. A trial file tests quotas and rights."""
         trial = self.section_of(scan) / _BY_SLIDE / ".trial"
         with self.reaching():
             try:
@@ -134,7 +134,7 @@ class ResultsFolder:
                 trial.unlink(missing_ok=True)
 
     def amend(self, folder: Path, changes: Mapping[str, object]) -> None:
-        """Change what a stored result, if there is a sound one, says about its slide."""
+        """Change some fields of the result in a folder. Do nothing if that result is missing or damaged."""
         with suppress(DamagedError), self.reaching():
             if (file := folder / RESULT).exists():
                 write_if_changed(file, read_result(file).model_copy(update=changes).to_json())
@@ -167,6 +167,7 @@ class ResultsFolder:
 
     @contextmanager
     def reaching(self) -> Iterator[None]:
+        """Turn an `OSError` in the block into an `UnavailableError` that names the results folder."""
         try:
             yield
         except OSError as error:

@@ -22,7 +22,7 @@ def show_if_due(record: Record, case_key: str, publish: Publish | None) -> None:
 
 
 def note_settlements(record: Record, case_key: str) -> None:
-    """Put each settled discordance into the history, where it stays even if the report is then amended."""
+    """Add each discordance that verdicts have settled to the case's history, where it outlasts an amended report."""
     ledger = record.ledger
     if not ledger.has_verdicts_and_diagnoses(case_key) or (case := read_case(record, case_key)) is None:
         return

@@ -51,7 +51,7 @@ class Status(BaseModel):
 
 
 def read_status(results: Path, ledger: Path) -> Status:
-    """Return the status beside a daemon that may be running. A ledger that is lost or old is rebuilt in memory."""
+    """Return the status, even while a daemon runs. A ledger that is lost or of an old format is rebuilt in memory."""
     if ledger.is_file():
         with closing(Database(ledger)) as database:
             if database.format == FORMAT:

@@ -11,29 +11,29 @@ from yaaggs_omero.store.listings import Listings
 from yaaggs_omero.store.record import Record
 from yaaggs_omero.store.verdicts import VerdictCollector
 
-AUDITED_AT_ONCE = 1000  # the newest results. Only a sweep looks at the others, so that a poll costs the same always
+AUDITED_AT_ONCE = 1000  # a poll checks only this many of the newest results, whatever the archive's size
 
 
 @dataclass
 class Upkeep:
-    """The daemon, `grade` and `cases` all look at the record through this, and so agree."""
+    """Keeps the record and its listings up to date. The daemon, `grade` and `cases` all use this, and so agree."""
 
     record: Record
     describe: Describer
     read_tables: Callable[[], None]
     verdicts: VerdictCollector
     listings: Listings
-    publish: sign_out.Publish | None = None  # None if nothing says. New answers are then shown, but no hidden one
+    publish: sign_out.Publish | None = None  # None if unknown: new answers are shown, hidden ones stay hidden
     unread: dict[str, str] = field(default_factory=dict)  # why the diagnoses in a table could not be read
     _rebuilds: int = field(default=-1, init=False)
 
     @property
     def hides(self) -> bool:
-        """Whether a new answer is stored hidden. `write` shows it as soon as that is due."""
+        """Whether a new answer is stored hidden. `write` reveals it as soon as the setting `publish` allows."""
         return self.publish in ("after_sign_out", "never")
 
     def look(self, at_everything: bool = False) -> None:
-        """Take in what has changed. Raises `UnavailableError` while the results folder is away."""
+        """Record changed results, verdicts and tables. Raise `UnavailableError` while the results folder is away."""
         record = self.record
         record.catch_up()
         if at_everything or self._rebuilds != record.rebuilds:
@@ -57,7 +57,7 @@ class Upkeep:
         return read_case(self.record, key)
 
     def write(self, with_projects: bool = True, at_once: bool = False) -> None:
-        """Show the answers that are due, and make the results folder show the record."""
+        """Reveal the hidden answers that may now be shown, and update the stored results and the listings."""
         self.listings.notice_outside_changes()
         outcomes.refile(self.record)
         while keys := self.record.ledger.outdated_cases(most=1000):

@@ -23,13 +23,13 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class VerdictCollector:
-    """Keep one for as long as the process lives: it then lists only the folders that have changed."""
+    """Finds new verdict files, and records them. Reuse one, since it lists only the folders that have changed."""
 
     record: Record
     folders: Callable[[], Iterable[Path]]
-    slide_of: Callable[[Path], str | None]  # from a file's name, which is all that a damaged one may have left
+    slide_of: Callable[[Path], str | None]  # finds the slide from the file's name, for a file that is damaged
     _stamps: dict[Path, str | None] = field(default_factory=dict, init=False)
-    _unplaced: dict[Path, Verdict | None] = field(default_factory=dict, init=False)  # to be tried at every poll
+    _unplaced: dict[Path, Verdict | None] = field(default_factory=dict, init=False)  # not recorded yet; tried again
     _unclaimed: set[Path] = field(default_factory=set, init=False)  # damaged, and about no slide that we can name
 
     def start_again(self) -> None:
@@ -49,8 +49,9 @@ class VerdictCollector:
             self._place(file)
 
     def _place(self, file: Path) -> None:
+        """Record a verdict file under its slide. If the record does not know that slide, keep the file for later."""
         if not file.exists():
-            self._stamps.pop(file.parent, None)  # it comes back with its share
+            self._stamps.pop(file.parent, None)  # its share may be away, so list the folder again
             del self._unplaced[file]
             return
         self._unplaced[file] = verdict = self._unplaced[file] or _read(file)
@@ -64,7 +65,7 @@ class VerdictCollector:
             log.warning("The verdict %s cannot be read, and we cannot tell which slide it is about.", file)
 
     def _look_again_at(self, entry: Entry) -> None:
-        """An administrator settles a damaged verdict by restoring its file, or by removing it."""
+        """Check whether an administrator has restored or removed a slide's damaged verdict files, and record that."""
         for file in (Path(kept.file) for kept in entry.verdicts if kept.verdict is None):
             if file.parent.is_dir() and not file.exists():
                 with self.record.changing():

@@ -21,7 +21,7 @@ _THING = rf"(?:{p.QUALIFIER} ){{0,5}}(?:{p.PIN}|{p.ATYPIA}|{p.FEATURE}|{p.CANCER
 _SEEN = r"(?:identified|seen|present|found|detected|noted|evident|observed)"
 _LIST = rf"{_THING}(?:(?:, ?{_THING}){{0,6}}(?:,? (?:or|nor|and/or) | ?/ ?){_THING}){{0,4}}"
 _NEGATIONS = [
-    # In a form, "Carcinoma: no" ends at the next key. So it comes before "no ...".
+    # In a form, the "no" of "Carcinoma: no" must not deny the key that follows. So this is tried before "no ...".
     _phrase(rf"{_THING} ?: ?(?:no|none|negative)(?= ?(?:$|[.;]|[a-z -]{{1,40}}:))"),
     _phrase(rf"(?:negative for|free (?:of|from)) {_LIST}(?:(?:, ?{_THING}){{0,6}},? and {_THING})?"),
     _phrase(rf"(?:no|without|neither|nor|nil|absence of) {_LIST}"),
@@ -61,7 +61,10 @@ class Diagnosis:
 
 @dataclass
 class DiagnosisReader:
-    """`meanings` translates a lab's own phrases into ours, and `harmless` are those that change no diagnosis."""
+    """Reads the text of one part.
+
+    `meanings` translates a lab's own phrases into ours, and `harmless` lists its phrases that change no diagnosis.
+    """
 
     meanings: Mapping[str, str] = field(default_factory=dict)
     harmless: Iterable[str] = ()
@@ -86,6 +89,7 @@ class DiagnosisReader:
 
 @functools.lru_cache(50_000)
 def _spelt(word: str) -> str:
+    """Return a word with its spelling corrected, if it is nearly one of those that are often mistyped."""
     if len(word) < 5 or word in p.HARMLESS_WORDS or _CANCER.fullmatch(word) or _OTHER_TUMOUR.search(word):
         return word
     swapped = [one for one in _OFTEN_MISTYPED if sorted(one) == sorted(word) and one[0] == word[0]]

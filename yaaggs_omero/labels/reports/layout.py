@@ -83,7 +83,7 @@ class _Mark(NamedTuple):
 
 
 class Layout:
-    """`headings` are a lab's own, each with its kind of section."""
+    """Cuts reports into passages. `headings` are a lab's own headings, each with its kind of section."""
 
     def __init__(self, headings: Mapping[str, Section]) -> None:
         own = {kind: [re.escape(text) for text in headings if headings[text] == kind] for kind in _HEADINGS}
@@ -139,7 +139,10 @@ def _in_one_line(report: str) -> str:
 
 
 def _labels(text: str) -> list[_Mark]:
-    """Return the parts' labels, which are all letters or all numbers. The other kind then lists findings."""
+    """Return the marks, such as "A." or "Part 2:", at which parts begin.
+
+    They are all letters or all numbers. If a report has both, the kind that less often names a site lists findings.
+    """
     found: dict[bool, list[_Mark]] = {}
     for match in _LABEL.finditer(text):
         if not (match["keyword"] or match["mark"]):

@@ -90,7 +90,7 @@ HARMLESS_WORDS = SITE_WORDS | frozenset(
     rectal colonic colorectal anorectal skeletal smooth radiation treatment therapy effect effects
     immunostain immunostains immunohistochemistry stain stains confirm confirms confirmed support supports""".split()  # noqa: SIM905
 )
-# With these too, every word beside a cancer that has no grade must be known.
+# A cancer with no grade is accepted only if each word beside it is one of these, or harmless.
 CANCER_WORDS = frozenset(
     """acinar ductal invasive usual conventional positive involving involves involved involvement occupying maximum
     max longest greatest linear extent approximately about less than percent percentage minute tiny single out

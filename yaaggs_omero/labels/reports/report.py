@@ -1,4 +1,4 @@
-"""What a whole report says about each part, once its summary, comments and addenda have had their say."""
+"""Read a whole report into a diagnosis for each part, taking its summary, comments and addenda into account."""
 
 import re
 from collections import defaultdict
@@ -129,7 +129,11 @@ def of_whole_case(found: Diagnoses) -> Diagnosis:
 
 
 def _amended(earlier: Diagnosis | None, later: Diagnosis, is_corrected: bool) -> Diagnosis:
-    """An addendum that only reports a further test changes nothing, and benign deeper levels undo no cancer."""
+    """Return a part's diagnosis after an addendum to it.
+
+    An addendum that only reports a further test changes nothing. A benign one after a cancer may be about deeper
+    levels, so it makes the part ambiguous, unless the report says that it was corrected.
+    """
     if earlier and earlier.reading.is_cancer and later.reading == BENIGN and not is_corrected:
         return Diagnosis(ambiguous("an addendum may change it"), later.words, is_alarming=True)
     if earlier is None or later.reading.grade_group is not None:
@@ -140,6 +144,7 @@ def _amended(earlier: Diagnosis | None, later: Diagnosis, is_corrected: bool) ->
 
 
 def _doubt(found: Diagnoses, parts: Collection[str], why: str, words: str) -> None:
+    """Make those of these parts ambiguous that are benign."""
     for part in parts:
         if found[part].reading == BENIGN:
             found[part] = Diagnosis(ambiguous(why), words)
