@@ -11,7 +11,7 @@ from tests.cli.running import run
 from tests.daemon.lab import Project
 from tests.examples import graded_result
 from tests.snapshots import snapshot
-from yaaggs_omero.daemon import loop
+from yaaggs_omero.daemon import intake, loop
 from yaaggs_omero.daemon.faults import LONGEST_PAUSE_POLLS
 from yaaggs_omero.daemon.watched_folder import FolderSource
 from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, YaaggsError
@@ -349,3 +349,21 @@ def test_a_slide_whose_place_has_changed_is_published_again_without_grading(lab)
         daemon.poll()
         daemon.poll()
     assert (lab.attempts, len(lab.project.received)) == (["a"], 2)
+
+
+def test_a_sweep_of_the_results_that_falls_due_during_a_poll_is_made_at_the_next(lab, monkeypatch):
+    clock, swept = SimpleNamespace(now=0), []
+    monkeypatch.setattr(intake, "time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    def look_for_ten_seconds(at_everything):
+        swept.append(at_everything)
+        clock.now += 10
+
+    with lab.daemon() as daemon:
+        daemon.record.catch_up()
+        monkeypatch.setattr(daemon.upkeep, "look", look_for_ten_seconds)
+        daemon.intake.look()
+        clock.now += daemon.intake.sweep_s - 5
+        for _ in range(3):
+            daemon.intake.look()
+    assert swept == [True, False, True, False]

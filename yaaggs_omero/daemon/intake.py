@@ -20,6 +20,8 @@ from yaaggs_omero.store.upkeep import Upkeep
 FRESH_S = 3600
 NEWEST = 2000
 
+_RESULTS = ""  # stands for the results folder among the names of the sources that are swept
+
 
 @dataclass
 class Intake:
@@ -33,10 +35,12 @@ class Intake:
 
     def look(self) -> None:
         """Ask each source for new scans. An outage is noted and tried later; a refused login is raised."""
-        self.upkeep.look(at_everything=self._is_time_to_sweep(""))
-        self._note_sweep("")
+        sweeps = self._is_time_to_sweep(_RESULTS)
+        self.upkeep.look(at_everything=sweeps)
+        if sweeps:
+            self._swept[_RESULTS] = time.monotonic()
         if self._rebuilds != self.upkeep.record.rebuilds:
-            self._swept, self._rebuilds = {"": time.monotonic()}, self.upkeep.record.rebuilds
+            self._swept, self._rebuilds = {_RESULTS: time.monotonic()}, self.upkeep.record.rebuilds
         for source in self.sources:
             if self.faults.may_try(source.name):
                 with self.faults.watching(source.name):
@@ -77,7 +81,3 @@ class Intake:
 
     def _is_time_to_sweep(self, name: str) -> bool:
         return time.monotonic() - self._swept.get(name, -math.inf) >= self.sweep_s
-
-    def _note_sweep(self, name: str) -> None:
-        if self._is_time_to_sweep(name):
-            self._swept[name] = time.monotonic()
