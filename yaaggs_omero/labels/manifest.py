@@ -18,7 +18,7 @@ from yaaggs_omero.labels.statements import AfterPrediction, Origin
 from yaaggs_omero.slides.folders import state_of
 from yaaggs_omero.slides.references import Scan
 from yaaggs_omero.spreadsheet import Cell, csv_bytes, unescape_cell
-from yaaggs_omero.storage import write_whole
+from yaaggs_omero.storage import require_known_format, write_whole
 
 FORMAT = 2  # a reader of format 1 would take a part's cancer for that of each of its slides
 _PROVENANCE = ("written", "source", "found_in", "author", "after_prediction", "reachable", "name", "format")
@@ -93,10 +93,8 @@ def is_ours(header: Sequence[str]) -> bool:
 
 def stored_cells(header: Sequence[str], cells: Sequence[str], name: str) -> Cells:
     stored = dict.fromkeys(COLUMNS, "") | dict(zip(header, map(unescape_cell, cells), strict=False))
-    if stored["format"].isdecimal() and int(stored["format"]) > FORMAT:
-        raise YaaggsError(
-            f"{name} has format {stored['format']}, but this version reads up to format {FORMAT}. Upgrade yaaggs-omero."
-        )
+    if stored["format"].isdecimal():
+        require_known_format(name, int(stored["format"]), FORMAT)
     return stored
 
 

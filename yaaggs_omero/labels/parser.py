@@ -31,6 +31,7 @@ _DATE = re.compile(rf"\d+[-/.]\d+[-/.]\d+.*|\d+[-. ]+(?:{_MONTH})\w*[-. \d]*|(?:
 _YES_OR_NO = dict.fromkeys(("1", "yes", "y", "true", "positive"), CANCER)
 _YES_OR_NO |= dict.fromkeys(("0", "no", "n", "false"), BENIGN)
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5}
+_HALVES = {"a": readings.of_patterns(3, 4), "b": readings.of_patterns(4, 3)}  # of a score of 7, as in "7a"
 
 _CANCER = r"(?:(?:adeno)?carcinoma|cancer(?:ous)?|malignan(?:t|cy)|tumou?r)"
 _GLEASON = r"(?:gleason(?:'s)?(?: ?(?:score|sum|grade))?|gs|score)[ :=]*"
@@ -45,7 +46,7 @@ _FILLER = re.compile(
 
 def _total(match: re.Match[str]) -> Reading:
     if match["half"]:
-        return readings.of_patterns(*((3, 4) if match["half"] == "a" else (4, 3)))
+        return _HALVES[match["half"]]
     return of_groups(*{0: [0], 6: [1], 7: [2, 3], 8: [4], 9: [5], 10: [5]}[int(match["total"])])
 
 
@@ -55,8 +56,7 @@ def _patterns(match: re.Match[str]) -> Reading:
     if any(total != primary + secondary for total in stated):
         return readings.conflict(f"{primary}+{secondary} does not add up to the stated score")
     score = readings.of_patterns(primary, secondary)
-    half = readings.of_patterns(*((3, 4) if match["half"] == "a" else (4, 3))) if match["half"] else UNLABELLED
-    return readings.together([score, half])
+    return readings.together([score, _HALVES.get(match["half"], UNLABELLED)])
 
 
 def _group(match: re.Match[str]) -> Reading:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from yaaggs_omero.grades import GRADE_GROUPS
 from yaaggs_omero.store.database import FORMAT, Database
 from yaaggs_omero.store.entry import OUR_FAULT
-from yaaggs_omero.store.ledger import OWED, WANTED, Ledger
+from yaaggs_omero.store.ledger import OWED, QUEUED, Ledger
 from yaaggs_omero.store.record import open_record
 
 RECENT_SLIDES = 500
@@ -70,21 +70,18 @@ def status_of(ledger: Ledger) -> Status:
     def counts(column: str, condition: str) -> dict[str, int]:
         return dict(ledger.database.rows(f"SELECT {column}, count(*) FROM slides WHERE {condition} GROUP BY 1"))
 
-    [(waiting, oldest)] = ledger.database.rows(
-        f"SELECT count(*), min(found) FROM slides WHERE state = 'waiting' AND {WANTED}"
-    )
+    [(waiting, oldest)] = ledger.database.rows(f"SELECT count(*), min(found) FROM slides WHERE {QUEUED}")
+    [refused] = ledger.database.column("SELECT count(*) FROM publications WHERE refusal IS NOT NULL")
     recent = ledger.database.rows(
         "SELECT grade_group, flagged FROM slides WHERE state = 'graded' ORDER BY finished DESC LIMIT ?", RECENT_SLIDES
     )
     return Status(
         waiting=waiting,
         oldest_waiting_s=max(0, round(now - (oldest or now))),
-        waiting_for_our_fault=count(f"state = 'waiting' AND reason = ? AND {WANTED}", OUR_FAULT),
+        waiting_for_our_fault=count(f"{QUEUED} AND reason = ?", OUR_FAULT),
         graded=count("state = 'graded' AND moved_to IS NULL"),
         not_graded=counts("reason", "state = 'not_graded' AND moved_to IS NULL"),
-        refused_by_destinations=ledger.database.rows("SELECT count(*) FROM publications WHERE refusal IS NOT NULL")[0][
-            0
-        ],
+        refused_by_destinations=refused,
         out_of_scope=count("state = 'waiting' AND source IS NOT NULL AND NOT in_scope AND NOT requested"),
         retracted=count("state = 'retracted'"),
         only_in_omero=count("state = 'elsewhere'"),
