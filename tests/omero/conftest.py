@@ -1,4 +1,4 @@
-"""Tests that use `site` run against a real server when YAAGGS_TEST_OMERO_HOST is set; see docs/omero.md."""
+"""Tests that use `site` run against a real server when YAAGGS_TEST_OMERO_HOST is set; see docs/contributing.md."""
 
 import os
 from contextlib import closing

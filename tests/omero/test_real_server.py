@@ -1,4 +1,4 @@
-"""What only a real server can show: imports, pyramids, and its rules for owners. See docs/omero.md to run these."""
+"""What only a real server can show: imports, pyramids, and its rules for owners. See docs/contributing.md."""
 
 import os
 import subprocess
