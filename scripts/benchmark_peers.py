@@ -21,6 +21,7 @@ import torch
 from scripts.measuring import PROGRAM, Run, measured
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.folder import load_model
+from yaaggs_omero.model.networks import load_networks
 from yaaggs_omero.store.results_folder import ResultsFolder
 
 PACKAGES = {"wsinfer": ["wsinfer", "zarr<3"], "tiatoolbox": ["tiatoolbox"]}
@@ -31,7 +32,7 @@ SETTINGS = {
 }
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
-Outcome = tuple[Run, int, int]  # with the patches, and the slides that were scored again
+Outcome = tuple[Run, int]  # with the number of patches
 
 
 class Classifier(torch.nn.Module):
@@ -47,8 +48,8 @@ class Classifier(torch.nn.Module):
 
 def export(model: Path, folder: Path) -> None:
     """Write the detector in both layouts, with the side in pixels and the microns per pixel of its input."""
-    loaded = load_model(model, "cpu", "fp32")
-    detector, patching = loaded.networks.detector, loaded.card.patching
+    card, networks = load_networks(model)
+    detector, patching = networks.detector, card.patching
     (folder / "input.json").write_text(json.dumps([patching.input_px, patching.mpp * patching.reduction]))
     example = torch.rand(1, 3, patching.input_px, patching.input_px)
     for name, layout in {"plain": torch.contiguous_format, "last": torch.channels_last}.items():
@@ -64,15 +65,14 @@ def run_peer(peers: Path, name: str, settings: str, slides: Path) -> Outcome:
     with tempfile.TemporaryDirectory() as out:
         script = Path(__file__).with_name("peers") / f"run_{name}.py"
         run = measured([python, script, slides, peers / f"{layout}.pt", out, *options])
-    return run, int(run.output.split()[-1]), 0
+    return run, int(run.output.split()[-1])
 
 
 def run_ours(model: Path, precision: str, slides: Path) -> Outcome:
     with tempfile.TemporaryDirectory() as out:
         run = measured([PROGRAM, "grade", slides, "--model", model, "--out", out, "--precision", precision])
         results = [result for result, _ in ResultsFolder(Path(out)).results()]
-    again = sum(result.precision == "fp32" for result in results) if precision != "fp32" else 0
-    return run, sum(result.patches for result in results), again
+    return run, sum(result.patches for result in results)
 
 
 def best_settings(peers: Path, name: str, one_slide: Path) -> str:
@@ -97,7 +97,7 @@ def main(slides: Path, model: Path, peers: Path, rounds: int) -> None:
         for name in PACKAGES:
             settings = best_settings(peers, name, Path(one_slide))
             runners[f"{name} ({settings})"] = partial(run_peer, peers, name, settings)
-        for precision in ("fp32", "auto"):
+        for precision in dict.fromkeys(["fp32", load_model(model).precision, "auto"]):  # only auto uses the screen
             runners[f"ours, {precision}"] = partial(run_ours, model, precision)
             run_ours(model, precision, Path(one_slide))  # which caches the compiled model
 
@@ -106,23 +106,10 @@ def main(slides: Path, model: Path, peers: Path, rounds: int) -> None:
         for name, runner in runners.items():
             outcomes[name].append(runner(slides))
     best = {name: min(runs, key=lambda outcome: outcome[0].seconds) for name, runs in outcomes.items()}
-    count, peer_s = len(list(slides.iterdir())), min(run.seconds for run, _, _ in list(best.values())[: len(PACKAGES)])
-    print(
-        "| | Seconds a slide | Patches | Slides in fp32 | Peak memory, GB | Times the faster peer |"
-        + "\n"
-        + "| --- " * 6
-        + "|"
-    )
-    for name, (run, patches, again) in best.items():
-        cells = [
-            name,
-            f"{run.seconds / count:.1f}",
-            patches,
-            again or "",
-            f"{run.peak_gb:.1f}",
-            f"{peer_s / run.seconds:.1f}",
-        ]
-        print(f"| {' | '.join(map(str, cells))} |")
+    count, peer_s = len(list(slides.iterdir())), min(run.seconds for run, _ in list(best.values())[: len(PACKAGES)])
+    print(f"| | Seconds a slide | Patches | Peak memory, GB | Times the faster peer |\n{'| --- ' * 5}|")
+    for name, (run, patches) in best.items():
+        print(f"| {name} | {run.seconds / count:.1f} | {patches} | {run.peak_gb:.1f} | {peer_s / run.seconds:.1f} |")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
-"""How much of the time is the network, what OMERO costs, and how time and memory grow with the tissue.
+"""Measure how time and memory grow with the tissue, and what reading through OMERO costs.
 
-    .venv/bin/python -m scripts.benchmark_pipeline SLIDE MODEL
+    .venv/bin/python -m scripts.benchmark_pipeline SLIDES MODEL [--omero Dataset:ID --config FILE]
 
-SLIDE is a full-size scan with a level at 1 micron per pixel. Rates are of a worker that has loaded its model.
+SLIDES is a folder of full-size scans with a level at 1 micron per pixel. The OMERO dataset holds the same scans.
 """
 
 import tempfile
-import time
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -16,64 +14,19 @@ import numpy as np
 import tifffile
 
 from scripts.measuring import PROGRAM, measured
-from tests.standin import StandIn
-from yaaggs_omero.app.opening import SlideOpener
-from yaaggs_omero.model.folder import load_model
-from yaaggs_omero.omero.session import Server
 from yaaggs_omero.slides.files import open_file
-from yaaggs_omero.slides.patches import cut_patches
-from yaaggs_omero.slides.references import OmeroImage, Scan
 from yaaggs_omero.slides.sampling import Sampler
 from yaaggs_omero.slides.slide import Box
-from yaaggs_omero.slides.tissue import find_tissue
 from yaaggs_omero.store.results_folder import ResultsFolder
-from yaaggs_omero.workers.job import GradingJob
 
-DELAY_S = 0.005
-
-
-def fastest(*works: Callable[[], object]) -> list[float]:
-    """Each one's best of three, taken in turns."""
-    seconds = np.empty((3, len(works)))
-    for round_, index in np.ndindex(seconds.shape):
-        started = time.perf_counter()
-        works[index]()
-        seconds[round_, index] = time.perf_counter() - started
-    return seconds.min(axis=0).tolist()
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
-def rates(path: Path, folder: Path, precision: str, out: Path) -> None:
-    model = load_model(folder, precision=precision)
-    with closing(open_file(path)) as slide:
-        patches = [patch.pixels for patch in cut_patches(slide, find_tissue(slide), model.card.patching)]
-        used = Sampler.for_resolution(slide, 1).level
-        # The server would be another machine, so its levels are decoded beforehand. The finer ones are never read.
-        levels = [
-            slide.read(index, Box(0, 0, one.width_px, one.height_px))
-            if index >= used
-            else np.broadcast_to(np.uint8(0), (one.height_px, one.width_px, 3))
-            for index, one in enumerate(slide.levels)
-        ]
-    with StandIn(DELAY_S) as standin, Server(standin.settings()) as server:
-        image = OmeroImage("127.0.0.1", standin.add_image(levels, mpp=slide.frame.mpp_x))
-        job = GradingJob(SlideOpener(None, server).visit, folder, model.card.id, "auto", precision)
-
-        def graded(scan: Scan) -> str | None:
-            report = job(scan)
-            ResultsFolder(out).write(report.result, report.pictures)
-            return report.result.precision
-
-        passes = list(dict.fromkeys([model.precision, graded(Scan(path, "file"))]))
-        network_s, file_s, omero_s = fastest(
-            lambda: [model.encoder(one)(patches) for one in passes],
-            lambda: graded(Scan(path, "file")),
-            lambda: graded(Scan(image, "image")),
-        )
-    print(
-        f"{' then '.join(passes)}: {len(patches)} patches; the network alone {network_s:.2f} s; "
-        f"from a file {file_s:.2f} s "
-        f"({network_s / file_s:.0%} of that rate); from OMERO {omero_s:.2f} s ({omero_s / file_s:.2f} times)"
-    )
+def through_omero(slides: Path, dataset: str, config: Path, model: Path, out: Path) -> None:
+    files = measured([PROGRAM, "grade", slides, "--model", model, "--out", out / "files"])
+    server = measured([PROGRAM, "grade", dataset, "--config", config, "--model", model, "--out", out / "omero"])
+    print(f"From files {files.seconds:.1f} s, and from OMERO {server.seconds:.1f} s with {server.peak_gb:.2f} GB")
+    print(f"OMERO takes {server.seconds / files.seconds:.2f} times as long")
 
 
 def growth(path: Path, model: Path, out: Path) -> None:
@@ -95,13 +48,15 @@ def growth(path: Path, model: Path, out: Path) -> None:
 
 
 @click.command(help=__doc__)
-@click.argument("slide", type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path))
-@click.argument("model", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(slide: Path, model: Path) -> None:
+@click.argument("slides", type=FOLDER)
+@click.argument("model", type=FOLDER)
+@click.option("--omero", "dataset")
+@click.option("--config", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def main(slides: Path, model: Path, dataset: str | None, config: Path) -> None:
     with tempfile.TemporaryDirectory() as out:
-        for precision in ("fp32", "auto"):
-            rates(slide, model, precision, Path(out))
-        growth(slide, model, Path(out))
+        growth(min(slides.iterdir()), model, Path(out))
+        if dataset:
+            through_omero(slides, dataset, config, model, Path(out))
     print(f"--help: {min(measured([PROGRAM, '--help']).seconds for _ in range(5)):.2f} s")
 
 

@@ -58,7 +58,7 @@ def scored_slides(cohort: Path, model: Model, relay_every: int = 0) -> Iterator[
             shapely.area(shapely.intersection(tiles, shapely.union_all(part))) / shapely.area(tiles)
             for part in (three, four)
         ]
-        patterns = model.networks.detector.pattern_probabilities(graded.feature_map.features)
+        patterns = model.scorer.pattern_probabilities(graded.feature_map.features)
         is_relaid = relay_every and index % relay_every == 0
         yield Scored(
             true_group=slide.grade_group,

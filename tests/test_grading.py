@@ -1,11 +1,9 @@
-import copy
 import json
 from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 
 from tests.slides.writing import on_more_glass, write_tiff
 from yaaggs_omero.errors import YaaggsError
@@ -14,7 +12,7 @@ from yaaggs_omero.grading import grade
 from yaaggs_omero.model.folder import load_model
 from yaaggs_omero.results import read_result
 from yaaggs_omero.slides.files import open_file
-from yaaggs_omero.slides.patches import Patching
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.references import Scan
 from yaaggs_omero.slides.synthetic import draw_biopsy
 from yaaggs_omero.training.cache import cached_patches
@@ -23,6 +21,10 @@ from yaaggs_omero.training.cache import cached_patches
 @pytest.fixture(scope="module")
 def model(tiny_model):
     return load_model(tiny_model)
+
+
+def with_weights(model, more):
+    return replace(model, scorer=replace(model.scorer, weights=model.scorer.weights | more))
 
 
 def graded(pixels, model, folder):
@@ -70,6 +72,17 @@ def test_a_turned_or_mirrored_slide_gets_the_same_eight_looks(model, tmp_path):
     assert spread(margin=1000) < spread(margin=0) / 3
 
 
+def test_further_looks_score_only_the_tissue_that_the_first_found_warm(model, tmp_path):
+    def counting(precision):
+        return lambda patches: counts.append(len(features := model.encoder(precision)(patches))) or features
+
+    calibration, counts = model.card.calibration.model_copy(update={"look_margin": 1000}), []
+    looking = replace(model, card=model.card.model_copy(update={"calibration": calibration}), encoder=counting)
+    result = graded(np.vstack([draw_biopsy(4 * (row == 3), 100 + row, 1.2) for row in range(12)]), looking, tmp_path)
+    assert (result.grade_group > 0, len(counts)) == (True, 9)
+    assert max(counts[1:]) < counts[0] / 2
+
+
 def test_a_far_speck_does_not_move_the_grid(model, tmp_path):
     core = on_more_glass(draw_biopsy(2, 102, 1.2), 1500, 900, 0)
     specked = core.copy()
@@ -94,21 +107,19 @@ def test_grading_sees_the_patches_that_training_saw_with_the_models_settings(mod
         seen = grade(slide, scan, model).feature_map
     assert seen.cells.tolist() == learnt.cells()
     features = model.encoder(model.precision)(learnt.pixels(range(learnt.count)))
-    assert (seen.features - features).norm() < 0.03 * features.norm()  # the cache holds JPEG
+    assert np.linalg.norm(seen.features - features) < 0.03 * np.linalg.norm(features)  # the cache holds JPEG
 
 
 def test_a_network_that_gives_no_number_gives_no_benign_grade(model, tmp_path):
-    networks = copy.deepcopy(model.networks)
-    torch.nn.init.constant_(networks.detector.head.bias, torch.nan)
+    broken = with_weights(model, {"detector.head.bias": np.full(2, np.nan, np.float32)})
     with pytest.raises(YaaggsError, match="no finite answer"):
-        graded(draw_biopsy(4, 101, 1.0), replace(model, networks=networks), tmp_path)
+        graded(draw_biopsy(4, 101, 1.0), broken, tmp_path)
 
 
 def test_only_cancer_tiles_get_a_pattern_and_it_reaches_the_geojson(model, tmp_path):
-    networks = copy.deepcopy(model.networks)
-    networks.detector.add_pattern_layer()
+    layer = np.random.default_rng(0).normal(size=(3, model.scorer.feature_count))
     pixels = np.vstack([draw_biopsy(0, 100, 1.2), draw_biopsy(4, 101, 1.2)])
-    result = graded(pixels, replace(model, networks=networks), tmp_path)
+    result = graded(pixels, with_weights(model, {"detector.patterns.weight": layer}), tmp_path)
     patterns = [tile.pattern for tile in result.tiles]
     assert [one is not None for one in patterns] == [tile.cancer_probability >= 0.5 for tile in result.tiles]
     objects = [feature["properties"] for feature in json.loads(detections_geojson(result))["features"]]

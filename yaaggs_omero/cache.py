@@ -9,7 +9,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,15 +34,15 @@ def entry_of_slide(kind: str, reference: str, name: str) -> Path:
     return used(cache_folder(kind) / f"{digest(reference)}-{name}")
 
 
-def remove_entries_of(reference: str) -> None:
-    """Remove a slide's cached patches and features.
+def remove_entries_of(references: Iterable[str]) -> None:
+    """Remove these slides' cached patches and features.
 
     All the entries of the first release go too: their names do not say which slide they hold, and nothing reads them.
     """
-    prefix = f"{digest(reference)}-"
+    prefixes = set(map(digest, references))
     for kind in ("patches", "features"):
         for name in os.listdir(folder := cache_folder(kind)):  # noqa: PTH208 - a `Path` for each would take far longer
-            if name.startswith(prefix) or "-" not in name:
+            if name.partition("-")[0] in prefixes or "-" not in name:
                 (shutil.rmtree if (folder / name).is_dir() else os.remove)(folder / name)
 
 

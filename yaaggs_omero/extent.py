@@ -14,8 +14,7 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
 from yaaggs_omero.results import Piece, Tile
-from yaaggs_omero.slides.colours import Mask
-from yaaggs_omero.slides.shapes import Window
+from yaaggs_omero.slides.shapes import Mask, Window
 from yaaggs_omero.slides.slide import Frame
 
 _NODE_PX = 6  # mask pixels a side, about 50 microns

@@ -92,6 +92,7 @@ class Answer(_Value):
     model: str
     demonstration: bool = False
     precision: str | None = None
+    screened_patches: int = Field(default=0, description="Those that only the screen saw, and found plainly benign")
     case_id: str | None = Field(default=None, description="The patient where one is known, and otherwise the case")
     accession: str | None = Field(default=None, description="The number of the case, which is one biopsy visit")
     part: str | None = Field(default=None, description="The container within the case, such as A")

@@ -1,20 +1,19 @@
 import numpy as np
 import pytest
-import torch
 
 from tests.evaluation.labelled import prediction
 from yaaggs_omero.evaluation.analyses import PATCHES_PER_SCORE, SHARES, PatternSample, spliced
 from yaaggs_omero.evaluation.disagreements import SHOWN, WorstDisagreements, labels_to_reread
 from yaaggs_omero.grading import Graded
-from yaaggs_omero.model.grader import FeatureMap
+from yaaggs_omero.model.feature_map import FeatureMap
 
 GLASS = np.full((40, 60, 3), 240, np.uint8)
 
 
 def core(mark, heat, upright=False):
-    cells = torch.tensor([(7, 3 + at) if upright else (3 + at, 7) for at in range(len(heat))])
-    features = mark + torch.randn(len(heat), 4, generator=torch.Generator().manual_seed(mark)) / 100
-    return FeatureMap(cells, features, torch.tensor(heat, dtype=torch.float))
+    cells = np.array([(7, 3 + at) if upright else (3 + at, 7) for at in range(len(heat))])
+    features = mark + np.random.default_rng(mark).normal(size=(len(heat), 4)) / 100
+    return FeatureMap(cells, features, np.array(heat, float))
 
 
 @pytest.mark.parametrize("share", SHARES)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from yaaggs_omero.model.card import Calibration
-from yaaggs_omero.model.decision import Evidence, decide, steadied
+from yaaggs_omero.model.decision import Evidence, decide, is_near_a_boundary, steadied
 
 CALIBRATION = Calibration(plausible_from=0.2, cancer_plausible_from=0.1, look_margin=1.0)
 
@@ -37,6 +37,17 @@ def test_looks_are_taken_only_while_the_answer_is_near_a_boundary():
     assert steadied(torn, further, Calibration()) is torn  # as for a model of the first release
     decision = decide(steadied(torn, further, CALIBRATION), CALIBRATION)
     assert (decision.grade_group, decision.plausible_groups, len(list(further))) == (2, (2, 3), 7)
+
+
+def test_a_large_cancer_is_looked_at_again_only_for_doubt_about_cancer_itself():
+    torn, doubtful = (replace(one, cancer_patches=40) for one in (saying(0, 0, 4, 5), saying(4, 5)))
+    assert steadied(torn, [saying(0, 0, 9, 1)] * 8, CALIBRATION) is torn
+    assert steadied(doubtful, [saying(0, 1)] * 8, CALIBRATION).looks
+
+
+@pytest.mark.parametrize(("weights", "is_near"), [((92, 8), True), ((99, 1), False), ((0, 0, 3, 1), True)])
+def test_a_fast_answer_is_checked_if_its_error_could_hide_a_doubt_or_spare_a_look(weights, is_near):
+    assert is_near_a_boundary(saying(*weights), CALIBRATION, margin=0.2, benign_margin=0.5) == is_near
 
 
 def test_a_cancer_that_one_look_saw_is_never_passed_as_benign_in_silence():

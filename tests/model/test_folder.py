@@ -3,13 +3,13 @@ import shutil
 
 import numpy as np
 import pytest
-import torch
 
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.model.card import Backbone
 from yaaggs_omero.model.detector import blank_detector, new_detector
 from yaaggs_omero.model.folder import load_model
-from yaaggs_omero.model.runtime import choose_device, torch_encoder
+from yaaggs_omero.model.processors import chosen_device
+from yaaggs_omero.model.torch_runtime import torch_encoder
 
 
 def edit_card(folder, **changes):
@@ -53,14 +53,14 @@ def test_any_timm_backbone_takes_360_px_patches_and_can_be_built_again(name, fea
     again.load_state_dict(detector.state_dict())
     patches = [np.full((360, 360, 3), 200, np.uint8)]
     assert torch_encoder(detector)(patches).shape == (1, features)
-    assert torch.equal(torch_encoder(detector)(patches), torch_encoder(again)(patches))
+    assert np.array_equal(torch_encoder(detector)(patches), torch_encoder(again)(patches))
 
 
 def test_an_unknown_backbone_and_an_absent_gpu_are_named():
     with pytest.raises(YaaggsError, match="no backbone called 'densenet12'"):
         new_detector("densenet12", pretrained=False, classes=2)
     with pytest.raises(YaaggsError, match="no GPU 'cuda:99'"):
-        choose_device("cuda:99")
+        chosen_device("cuda:99")
 
 
 @pytest.mark.parametrize(("name", "features"), [("densenet121", 512 + 1024), ("resnet18", 128 + 256), ("test_vit", 64)])

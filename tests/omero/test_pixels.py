@@ -13,7 +13,8 @@ from yaaggs_omero.errors import NotGradableError, Reason, UnavailableError, Yaag
 from yaaggs_omero.omero.pixels import open_image, require_annotatable
 from yaaggs_omero.omero.session import Server
 from yaaggs_omero.slides.files import open_file
-from yaaggs_omero.slides.patches import Patching, cut_patches
+from yaaggs_omero.slides.patches import Cutter
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.references import OmeroImage
 from yaaggs_omero.slides.slide import Box, Level
 from yaaggs_omero.slides.synthetic import write_biopsy
@@ -28,7 +29,7 @@ def opened(server, image_id, mpp=None):
 
 def seen_in(slide):
     tissue = find_tissue(slide)
-    patches = cut_patches(slide, tissue, Patching(stain_target=(0.27, 0.62, 0.38)))
+    patches = Cutter(slide, tissue, Patching(stain_target=(0.27, 0.62, 0.38))).patches()
     return [tissue.thumbnail.tobytes(), *((patch.box, patch.pixels.tobytes()) for patch in patches)]
 
 

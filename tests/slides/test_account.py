@@ -12,7 +12,7 @@ from tests.slides.writing import GLASS, on_more_glass, write_tiff
 from yaaggs_omero.errors import NotGradableError, Reason
 from yaaggs_omero.slides.examination import Examination
 from yaaggs_omero.slides.files import open_file
-from yaaggs_omero.slides.patches import Patching
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.references import Scan
 from yaaggs_omero.slides.slide import Level, checked_frame
 from yaaggs_omero.slides.synthetic import draw_biopsy

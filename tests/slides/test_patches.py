@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tests.slides.writing import GLASS, on_more_glass, patches_of, write_tiff
+from yaaggs_omero.slides.colours import TYPICAL_STAIN
 from yaaggs_omero.slides.files import open_file
-from yaaggs_omero.slides.patches import TYPICAL_STAIN, Patching, cut_patches
+from yaaggs_omero.slides.patches import Cutter
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.synthetic import draw_biopsy
 from yaaggs_omero.slides.tissue import find_tissue
 
@@ -31,7 +33,7 @@ class Watched:
 def reads_of(path):
     with closing(open_file(path)) as opened:
         slide = Watched(opened)
-        list(cut_patches(slide, find_tissue(slide), Patching()))
+        list(Cutter(slide, find_tissue(slide), Patching()).patches())
     return slide.reads
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import tifffile
 
 from yaaggs_omero.slides.files import open_file
-from yaaggs_omero.slides.patches import Patching, cut_patches
+from yaaggs_omero.slides.patches import Cutter
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.tissue import find_tissue
 
 GLASS = 244
@@ -30,4 +31,4 @@ def tissue_of(path):
 
 def patches_of(path, patching=None):
     with closing(open_file(path)) as slide:
-        return list(cut_patches(slide, find_tissue(slide), patching or Patching()))
+        return list(Cutter(slide, find_tissue(slide), patching or Patching()).patches())

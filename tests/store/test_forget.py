@@ -9,7 +9,7 @@ from tests.cli.running import run
 from tests.daemon.lab import PATTERN, by_pattern
 from tests.snapshots import files_with, snapshot
 from yaaggs_omero.slides.files import open_file
-from yaaggs_omero.slides.patches import Patching
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.references import Scan
 from yaaggs_omero.training.cache import cached_patches
 

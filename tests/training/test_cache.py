@@ -10,10 +10,12 @@ import torch
 
 from yaaggs_omero.cache import KEPT_DAYS, cache_folder, held_for_training
 from yaaggs_omero.model.card import Backbone
-from yaaggs_omero.model.detector import FEATURES_VERSION, Detector
+from yaaggs_omero.model.detector import Detector
+from yaaggs_omero.model.feature_map import FEATURES_VERSION
+from yaaggs_omero.slides.colours import TYPICAL_STAIN
 from yaaggs_omero.slides.files import open_file
 from yaaggs_omero.slides.folders import state_of
-from yaaggs_omero.slides.patches import TYPICAL_STAIN, Patching
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.references import Scan
 from yaaggs_omero.slides.synthetic import write_biopsy
 from yaaggs_omero.training.cache import PATCHES_VERSION, cached_patches
@@ -63,7 +65,7 @@ def test_patches_change_only_with_their_version(patches):
     edges = [abs(np.diff(pixels, axis=axis)).mean(axis=(1, 2, 3)) for axis in (1, 2)]
     found = np.column_stack([cut.cells(), pixels.mean(axis=(1, 2)), *edges])
     recorded = {
-        2: [
+        3: [
             [0.0, 0.0, 229.2, 204.8, 221.1, 5.0, 7.2],
             [1.0, 0.0, 215.4, 177.9, 202.9, 7.8, 10.8],
             [2.0, 0.0, 241.4, 228.5, 237.0, 2.9, 3.9],

@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import safetensors.torch
 import torch
@@ -18,6 +19,7 @@ from tests.waiting import eventually
 from yaaggs_omero.cache import cache_folder
 from yaaggs_omero.model.card import Method
 from yaaggs_omero.model.folder import load_model
+from yaaggs_omero.model.networks import load_networks
 from yaaggs_omero.model.seen import read_seen
 from yaaggs_omero.slides.files import open_file
 from yaaggs_omero.training.cache import cached_patches
@@ -81,11 +83,11 @@ def test_a_checkpoint_outlives_a_change_of_comments_but_not_of_the_training_code
 def test_a_small_cohort_gives_a_model_that_keeps_its_patterns_and_leaves_benign_tuning_tissue_cold(slides, tmp_path):
     card, model = train(slides, open_file, tmp_path, QUICK), load_model(tmp_path)
     assert (card.patching.input_px, card.has_pattern_layer, card.grader.reads_scores) == (180, True, True)
-    assert model.networks.id() == card.id
+    assert load_networks(tmp_path)[1].id() == card.id
     benign = next(slide for slide in slides if slide.split == "tune" and not slide.is_cancer)
     patches = cached_patches(benign.scan, open_file, card.patching)
     features = model.encoder(model.precision)(patches.pixels(range(patches.count)))
-    assert model.networks.detector.cancer_probability(features).quantile(0.95) < 0.51
+    assert np.quantile(model.scorer.cancer_probability(features), 0.95) < 0.51
 
 
 def test_another_seed_makes_another_model(slides, tmp_path):

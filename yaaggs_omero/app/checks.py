@@ -55,6 +55,8 @@ class Checks:
         require_fit_to_publish(card, self.config)
         # With a cluster, the drawing goes into the results folder, since the workers must be able to read it.
         shared = self.config.out if self.config.grading.scheduler else None
+        if shared:
+            shared.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=shared, prefix=".check-") as folder:
             drawing = write_biopsy(Path(folder, "drawing.tiff"), grade_group=3, seed=0, length_mm=2)
             result = self._graded(Scan(drawing, drawing.name), SlideOpener()).result

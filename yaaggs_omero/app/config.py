@@ -30,7 +30,7 @@ class GradingSettings(_Table):
     mpp: float | None = Field(default=None, gt=0, strict=True)
     device: str = Field(default="auto", pattern=DEVICE_PATTERN)
     precision: Literal["auto", "fp32", "bf16", "fp16", "int8"] = "auto"
-    workers: PositiveInt = 1
+    workers: PositiveInt = 2
     deadline_s: Seconds = 3600
     scheduler: str | None = None
 

@@ -83,8 +83,8 @@ def _remove(upkeep: Upkeep, found: Withdrawal, destinations: Sequence[Destinatio
         outcomes.note_retraction(record, found.entries, by="forget")
     places = (scan_marks(replace(scan, version=""), case) for scan, case in found.scans.values())
     forgotten_by_this_user().add(mark for marks in places for mark in marks)
+    cache.remove_entries_of(str(scan.reference) for scan, _ in found.scans.values())
     for scan, _ in found.scans.values():
-        cache.remove_entries_of(str(scan.reference))
         for destination in destinations:
             if destination.place_of(scan.reference):
                 destination.retract(scan.reference)

@@ -39,6 +39,8 @@ def grade(targets: Sequence[str], config: Config, say: Callable[[str], None]) ->
     card = read_card_for_grading(model)
     with server_for(config.omero if any(map(is_in_omero, targets)) else None) as server:
         scans = list(dict.fromkeys(scan for target in targets for scan in _scans_in(target, server, out)))
+        # A single slide gets one worker, with all the cores.
+        grading = grading.model_copy(update={"workers": min(grading.workers, len(scans))})
         with (
             closing(workers_for(model, card, grading, SlideOpener(grading.mpp, server))) as workers,
             upkeep_for(config, "shared", server) as upkeep,

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.manifold import TSNE
 
 from yaaggs_omero.grading import Graded
 from yaaggs_omero.labels.slide import LabelledSlide
+from yaaggs_omero.model.feature_map import FeatureMap
 from yaaggs_omero.model.folder import Model
-from yaaggs_omero.model.grader import FeatureMap
 
 PATCHES_PER_SCORE = 600
 PAIRS = 5
@@ -28,7 +27,7 @@ def pure_score(label: LabelledSlide) -> str | None:
     return score if label.gleason_score in (None, score) else None
 
 
-def _cancer_rows(graded: Graded) -> torch.Tensor:
+def _cancer_rows(graded: Graded) -> NDArray[np.bool_]:
     return graded.feature_map.cancer_probability >= graded.result.tile_threshold
 
 
@@ -41,7 +40,7 @@ class PatternSample:
 
     def __call__(self, label: LabelledSlide, graded: Graded) -> None:
         if score := pure_score(label):
-            rows = graded.feature_map.features[_cancer_rows(graded)].numpy()
+            rows = graded.feature_map.features[_cancer_rows(graded)]
             entries = self._drawn.get(score, []) + [(self._rng.random(), row.copy()) for row in rows]
             self._drawn[score] = sorted(entries, key=lambda entry: entry[0])[:PATCHES_PER_SCORE]
 
@@ -70,7 +69,7 @@ class SpliceSample:
         """Pairs x `SHARES` x classes."""
         pairs = zip(self._maps["3+3"], self._maps["4+4"], strict=False)
         logits = [
-            [model.networks.evidence(spliced(*pair, share)).log_probabilities for share in SHARES] for pair in pairs
+            [model.scorer.evidence(spliced(*pair, share)).log_probabilities for share in SHARES] for pair in pairs
         ]
         return softmax(np.array(logits) / model.card.calibration.temperature, axis=-1) if logits else np.empty(0)
 
@@ -79,11 +78,11 @@ def spliced(first: FeatureMap, second: FeatureMap, share: float) -> FeatureMap:
     """A length of each slide, end to end, such that `share` of the cancer is from the second."""
     cancer = min(_cancer_in(first), _cancer_in(second))
     parts = [_start_of(one, amount * cancer) for one, amount in ((first, 1 - share), (second, share)) if amount]
-    offset = torch.tensor([int(parts[0].cells[:, 0].max()) + 1, 0])
+    offset = np.array([int(parts[0].cells[:, 0].max()) + 1, 0])
     return FeatureMap(
-        torch.cat([part.cells + index * offset for index, part in enumerate(parts)]),
-        torch.cat([part.features for part in parts]),
-        torch.cat([part.cancer_probability for part in parts]),
+        np.concatenate([part.cells + index * offset for index, part in enumerate(parts)]),
+        np.concatenate([part.features for part in parts]),
+        np.concatenate([part.cancer_probability for part in parts]),
     )
 
 
@@ -93,9 +92,9 @@ def _cancer_in(feature_map: FeatureMap) -> float:
 
 def _start_of(feature_map: FeatureMap, cancer: float) -> FeatureMap:
     """The slide laid along x, from its left end to where it has held this much cancer."""
-    cells = feature_map.cells - feature_map.cells.amin(dim=0)
-    cells = cells.flip(1) if cells[:, 1].max() > cells[:, 0].max() else cells
+    cells = feature_map.cells - feature_map.cells.min(axis=0)
+    cells = cells[:, ::-1] if cells[:, 1].max() > cells[:, 0].max() else cells
     order = cells[:, 0].argsort(stable=True)
-    count = 1 + int((feature_map.cancer_probability[order].cumsum(0) - cancer).abs().argmin())
+    count = 1 + int(abs(feature_map.cancer_probability[order].cumsum() - cancer).argmin())
     rows = order[:count]
     return FeatureMap(cells[rows], feature_map.features[rows], feature_map.cancer_probability[rows])

@@ -5,6 +5,7 @@ as a subclass. The colours are from Okabe and Ito's palette for colour-blind rea
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -51,6 +52,7 @@ def region_class(result: Result) -> ObjectClass:
     return SUSPICIOUS_REGION if result.grade_group == BENIGN else CANCER_REGION
 
 
+@lru_cache(maxsize=2048)
 def heat_color(probability: float) -> Color:
     """Return the colour of a cancer probability. The scale is fixed, so that a benign slide never looks hot."""
     stops = np.linspace(0, 1, len(_HEAT_SCALE))

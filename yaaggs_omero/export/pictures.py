@@ -53,7 +53,9 @@ def _close_up(slide: Slide, bounds: Bounds) -> Image.Image:
     sampler = Sampler.for_resolution(slide, _CLOSE_UP_MPP)
     left, top, right, bottom = (round(edge / by) for edge, by in zip(bounds, sampler.downsample * 2, strict=True))
     box = Box(left, top, right - left, bottom - top)
-    return Image.fromarray(sampler.resample(box, *_CLOSE_UP_PX, Image.Resampling.BICUBIC))
+    is_halved = box.width > 1.9 * _CLOSE_UP_PX[0]  # plain averaging then looks as good, and is twice as fast
+    method = Image.Resampling.BOX if is_halved else Image.Resampling.BICUBIC
+    return Image.fromarray(sampler.resample(box, *_CLOSE_UP_PX, method))
 
 
 def _drawing(result: Result, frame: Frame, map_bounds: Bounds, spots: list[Bounds]) -> dict[str, Any]:

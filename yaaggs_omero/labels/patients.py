@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from yaaggs_omero.labels.settings import LabelSettings
 from yaaggs_omero.labels.slide_names import parts_of_name
 from yaaggs_omero.labels.statements import Statement
@@ -40,9 +38,22 @@ def _one_name_each(ids: Sequence[set[str]]) -> list[str]:
 
     Ids that share a slide, or differ only in letter case, are one patient's, and all become the one that sorts first.
     """
-    joined = DisjointSet(name.casefold() for names in ids for name in names)
-    for first, *others in (names for names in ids if len(names) > 1):
+    shared = [[name.casefold() for name in names] for names in ids if len(names) > 1]
+    leaders = _leaders(shared) if shared else {}
+
+    def leader(name: str) -> str:
+        return leaders.get(name.casefold(), name.casefold())
+
+    spelling = {leader(name): name for name in sorted(set().union(*ids), reverse=True)}
+    return [spelling[leader(min(names))] if names else "" for names in ids]
+
+
+def _leaders(groups: Sequence[Sequence[str]]) -> dict[str, str]:
+    """Return, for each name, one name that stands for all those that these groups connect it with."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and grading seldom needs it
+
+    joined = DisjointSet(name for names in groups for name in names)
+    for first, *others in groups:
         for other in others:
-            joined.merge(first.casefold(), other.casefold())
-    spelling = {joined[name.casefold()]: name for name in sorted(set().union(*ids), reverse=True)}
-    return [spelling[joined[min(names).casefold()]] if names else "" for names in ids]
+            joined.merge(first, other)
+    return {name: joined[name] for name in joined}

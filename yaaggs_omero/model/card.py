@@ -1,6 +1,7 @@
 """`model.json`: everything about a model but its weights. Reading it needs no PyTorch."""
 
 import hashlib
+import math
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -11,12 +12,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from yaaggs_omero import __version__
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.results import Probability
-from yaaggs_omero.slides.patches import Patching
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.storage import read_versioned
 
 CARD_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 INT8_FILES = ("int8.xml", "int8.bin")
+SCREEN_FILES = ("screen.xml", "screen.bin")
 
 
 class Method(StrEnum):
@@ -82,18 +84,34 @@ class Calibration(_Value):
     coverage: Probability = Field(default=0.9, description="What the plausible groups aim at")
     caveats: tuple[str, ...] = ()
 
+    @property
+    def distance_limits(self) -> tuple[float, float]:
+        """Return the limits of the distances from all training tissue, and from the benign part of it."""
+        return self.distance_limit or math.inf, self.benign_limit or math.inf
+
 
 class Agreement(_Value):
-    """How a faster precision compared with fp32 on the tuning slides, before any was scored again."""
+    """How a faster precision, or the screen, compared with fp32 on the tuning slides, before any was scored again."""
 
     slides: int = Field(gt=0)
     same_grade: int
     cancers_lost: int
     margin: float = Field(gt=0, description="A slide this near a decision boundary, in log odds, is scored again")
     benign_margin: float = Field(gt=0, description="The same, and wider, for a slide that would be called benign")
-    scored_again: int
+    scored_again: int = Field(description="Slides that only the margins bring near a boundary")
     agrees: bool
     offsets: tuple[float, ...] = Field(default=(), description="Added to the features, to undo their mean error")
+
+
+class Screening(_Value):
+    """The thresholds of the screen, which were set on the tuning slides."""
+
+    id: str = Field(description="As the model's id, of the screen's two files")
+    passes_from: float = Field(description="From these log odds of cancer, a patch goes to the detector")
+    own_distance_limit: float = Field(description="So does a patch beyond this distance from the training tissue")
+    distance_margin: float = Field(ge=1, description="A true distance may be this many times the screen's estimate")
+    cleared_share: Probability = Field(description="Of the patches of the benign tuning slides")
+    agreement: Agreement
 
 
 class SplitCounts(_Value):
@@ -131,6 +149,7 @@ class ModelCard(_Value):
     barely_seen_groups: tuple[int, ...] = ()
     precisions: dict[Precision, Agreement] = {}
     int8_id: str | None = Field(default=None, description="As `id`, of the two int8 files")
+    screen: Screening | None = None
     training: Training
     tuning_metrics: dict[str, float | None] = {}
 
@@ -140,7 +159,7 @@ def id_of(weights: bytes) -> str:
 
 
 def read_card(folder: Path) -> ModelCard:
-    """The card of a model folder that is whole."""
+    """Return the card of a model folder, after checking that the weights belong to it."""
     return read_folder(folder)[0]
 
 
@@ -154,18 +173,19 @@ def read_card_for_grading(folder: Path) -> ModelCard:
     return card
 
 
-def read_int8(folder: Path, card: ModelCard) -> tuple[bytes, bytes]:
-    graph, weights = ((folder / name).read_bytes() if (folder / name).is_file() else b"" for name in INT8_FILES)
-    if id_of(graph + weights) != card.int8_id:
+def read_graph_files(folder: Path, names: tuple[str, str], expected_id: str | None) -> tuple[bytes, bytes]:
+    """Return the graph and the weights of a network in OpenVINO's format."""
+    graph, weights = ((folder / name).read_bytes() if (folder / name).is_file() else b"" for name in names)
+    if id_of(graph + weights) != expected_id:
         raise YaaggsError(
-            f"The model in {folder} is damaged: {' or '.join(INT8_FILES)} is missing, or is not the one that "
+            f"The model in {folder} is damaged: {' or '.join(names)} is missing, or is not the one that "
             f"{CARD_FILE} was written for. Copy the folder again, or use --precision fp32."
         )
     return graph, weights
 
 
 def read_folder(folder: Path) -> tuple[ModelCard, bytes]:
-    """The card, and the weights that it was written for."""
+    """Return the card, and the weights that it was written for."""
     if not (folder / CARD_FILE).is_file():
         raise YaaggsError(f"{folder} is not a model folder: it has no {CARD_FILE}. `yaaggs-omero train` makes one.")
     try:

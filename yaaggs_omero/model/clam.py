@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from yaaggs_omero.grades import GRADE_GROUPS
-from yaaggs_omero.model.grader import FeatureMap
+from yaaggs_omero.model.feature_map import FeatureMap
 
 _CLUSTERED_PATCHES = 8  # at each end of a slide's ranking by attention
 
@@ -41,5 +41,5 @@ class Clam(nn.Module):
         return functional.binary_cross_entropy_with_logits(evidence, targets)
 
     def _attended(self, feature_map: FeatureMap) -> tuple[Tensor, Tensor]:
-        patches = self.embed(feature_map.features.to(self.classify.weight))
+        patches = self.embed(torch.from_numpy(feature_map.features).to(self.classify.weight))
         return patches, self.attend(self.value(patches) * self.gate(patches))[:, 0]

@@ -13,6 +13,7 @@ from yaaggs_omero.model.card import Calibration
 from yaaggs_omero.results import ReviewReason
 
 _CANCER_MARGINS = 2  # looks differ more on whether there is cancer than on its group, and it matters more
+_LARGE_CANCER_PATCHES = 30  # one look at so many is about as steady in its group as nine looks at a few
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Evidence:
     hottest_tile: float | None = None  # None if the method gives no patch probabilities
     distance: float = 0.0  # from the training tissue
     strangest_tile: float = 0.0  # the greatest distance of a patch from the benign training tissue
+    cancer_patches: int = 0
     looks: tuple["Evidence", ...] = ()  # what each look said, if there was more than one
 
 
@@ -81,12 +83,20 @@ def _mean_of(counted: Sequence[Evidence], looks: Sequence[Evidence]) -> Evidence
 
 
 def _is_unsettled(evidence: Evidence, calibration: Calibration, margin: float) -> bool:
-    cancer, _, *between_groups = abs(boundaries(evidence, calibration))
-    return bool(cancer < _CANCER_MARGINS * margin or any(distance < margin for distance in between_groups))
+    return bool((abs(boundaries(evidence, calibration)) < _look_margins(evidence, margin)).any())
+
+
+def _look_margins(evidence: Evidence, margin: float) -> NDArray[np.float64]:
+    """Return how near to each of the `boundaries` a slide must lie to be looked at again."""
+    between_groups = margin if evidence.cancer_patches < _LARGE_CANCER_PATCHES else 0
+    return np.array([_CANCER_MARGINS * margin, 0, *[between_groups] * (len(GRADE_GROUPS) - 1) ** 2], float)
 
 
 def boundaries(evidence: Evidence, calibration: Calibration) -> NDArray[np.float64]:
-    """In log odds: the side of the cancer threshold and of the hot tile's, then how each group compares with each."""
+    """Return how far the slide lies from each boundary, in log odds, or no number where that boundary cannot matter.
+
+    The first is the threshold for cancer, the second is that for a hot tile, and the rest lie between two groups.
+    """
     logits = evidence.log_probabilities / calibration.temperature
     cancer = logsumexp(logits[1:]) - logits[BENIGN] - logit(calibration.cancer_threshold)
     hot = logit(np.clip(evidence.hottest_tile or 0, 1e-6, 1 - 1e-6)) - logit(calibration.hot_tile)
@@ -99,9 +109,19 @@ def boundaries(evidence: Evidence, calibration: Calibration) -> NDArray[np.float
 
 
 def is_near_a_boundary(evidence: Evidence, calibration: Calibration, margin: float, benign_margin: float) -> bool:
-    """Whether a small error could change the grade, or hide a hot patch on a benign slide. So is no number at all."""
-    distances = boundaries(evidence, calibration)
-    return bool(np.isnan(distances[0]) or -benign_margin < distances[0] < 0 or (abs(distances) < margin).any())
+    """Return whether an error within the margins could change the grade or the looks taken, or hide a doubt of cancer.
+
+    An answer that is no number counts as near. The hot tile's boundary does not count, since one patch decides it.
+    """
+    distances, reach = boundaries(evidence, calibration), _look_margins(evidence, calibration.look_margin)
+    doubted_from = min(calibration.cancer_plausible_from, calibration.plausible_from, calibration.cancer_threshold)
+    if distances[0] < 0:
+        reach[0] = max(reach[0], logit(calibration.cancer_threshold) - logit(doubted_from))
+        reach[0] += max(margin, benign_margin)
+    else:
+        reach += margin
+        reach[0] += max(0, benign_margin / 2 - margin)  # the odds of cancer shift more than those between groups
+    return bool(np.isnan(distances[0]) or (abs(distances) < reach).any())
 
 
 def _stages_disagree(is_cancer: bool, hottest_tile: float | None, calibration: Calibration) -> bool:

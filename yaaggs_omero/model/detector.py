@@ -8,10 +8,6 @@ from torch.nn import functional
 from yaaggs_omero.model.backbones import blank_backbone, published_backbone
 from yaaggs_omero.model.card import Backbone
 
-# Raise this with any change to the features that given weights make of a patch, or to how they are compiled or stored.
-# It is part of the names of cached features and compiled detectors.
-FEATURES_VERSION = 1
-
 PATTERNS = (3, 4, 5)
 
 
@@ -58,11 +54,6 @@ class Detector(nn.Module):
     def cancer_probability(self, features: Tensor) -> Tensor:
         with torch.no_grad():
             return 1 - self.head(features.to(self.head.weight)).softmax(dim=1)[:, 0].cpu()
-
-    @torch.no_grad()
-    def pattern_probabilities(self, features: Tensor) -> Tensor | None:
-        """Return a column for each of `PATTERNS`, or None if the detector has no pattern layer."""
-        return self.patterns(features.to(self.head.weight)).softmax(dim=1).cpu() if self.patterns else None
 
 
 def new_detector(name: str, pretrained: bool, classes: int, middle_stages: bool = False) -> Detector:

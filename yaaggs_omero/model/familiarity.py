@@ -20,7 +20,7 @@ class Familiarity(nn.Module):
         self.register_buffer("whitening", torch.eye(feature_count))
 
     def fit(self, slides: Iterable[Tensor]) -> None:
-        """From each training slide's features, of which only sums are kept."""
+        """Learn the centre and the whitening from each training slide's features, of which only sums are kept."""
         size = len(self.centre)
         count, total, products = 0, torch.zeros(size).double(), torch.zeros(size, size).double()
         for features in map(Tensor.double, slides):
@@ -34,6 +34,3 @@ class Familiarity(nn.Module):
         variances = variances.clamp_min(0) + _SHRINKAGE * variances.mean().abs() + 1e-12
         self.centre.copy_(centre)
         self.whitening.copy_(axes / (variances * size).sqrt())
-
-    def distances(self, features: Tensor) -> Tensor:
-        return ((features.to(self.centre) - self.centre) @ self.whitening).norm(dim=1)

@@ -1,71 +1,24 @@
-"""A trained model, and the folder that stores it."""
+"""Open a model folder for grading. On a CPU, PyTorch is loaded only to compile the detector, once for each machine."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import safetensors.torch
-import torch
-from torch import nn
+import numpy as np
+import safetensors.numpy
 
 from yaaggs_omero.errors import YaaggsError
-from yaaggs_omero.model.card import (
-    CARD_FILE,
-    WEIGHTS_FILE,
-    GraderShape,
-    Method,
-    ModelCard,
-    Precision,
-    id_of,
-    read_folder,
-    read_int8,
-)
-from yaaggs_omero.model.clam import Clam
-from yaaggs_omero.model.decision import Evidence
-from yaaggs_omero.model.detector import Detector, blank_detector
-from yaaggs_omero.model.familiarity import Familiarity
-from yaaggs_omero.model.grader import SCORE_COUNT, FeatureMap, Grader, map_of_scores
-from yaaggs_omero.model.runtime import Encoder, choose_device, corrected, encoder_for, fast_precisions
-from yaaggs_omero.storage import write_whole
+from yaaggs_omero.model.card import INT8_FILES, SCREEN_FILES, ModelCard, Precision, read_folder, read_graph_files
+from yaaggs_omero.model.feature_map import Encoder
+from yaaggs_omero.model.processors import chosen_device, fast_precisions
+from yaaggs_omero.model.scorer import Scorer
+from yaaggs_omero.model.screen import Screen
 
-_COSTS = {Precision.INT8: 0.35, Precision.BF16: 0.5, Precision.FP16: 0.4}  # about, as shares of the time in fp32
-
-
-class Networks(nn.Module):
-    """The detector, and what reads its features: an ensemble of graders, and the distance from the training tissue."""
-
-    def __init__(self, detector: Detector, method: Method, shape: GraderShape, knows_benign: bool = True) -> None:
-        super().__init__()
-        self.method, self.shape = method, shape
-        self.detector = detector
-        self.graders = nn.ModuleList(self.new_grader() for _ in range(shape.members))
-        self.familiarity = Familiarity(detector.head.in_features)
-        self.benign = Familiarity(detector.head.in_features) if knows_benign else None
-        self.eval()
-
-    def new_grader(self, dropout: float = 0.0) -> nn.Module:
-        kind = Clam if self.method == Method.CLAM else Grader
-        inputs = SCORE_COUNT if self.shape.reads_scores else self.detector.head.in_features
-        return kind(inputs, self.shape.width, dropout)
-
-    def grader_input(self, feature_map: FeatureMap) -> FeatureMap:
-        patterns = self.detector.pattern_probabilities(feature_map.features) if self.shape.reads_scores else None
-        return feature_map if patterns is None else map_of_scores(feature_map, patterns)
-
-    def id(self) -> str:
-        return id_of(serialised(self))
-
-    @torch.no_grad()
-    def evidence(self, feature_map: FeatureMap) -> Evidence:
-        maps = [self.grader_input(feature_map)]
-        votes = torch.cat([grader(maps) for grader in self.graders]).double().softmax(dim=1)
-        return Evidence(
-            votes.mean(dim=0).clamp_min(1e-12).log().cpu().numpy(),
-            float(feature_map.cancer_probability.max()) if self.method.scores_patches else None,
-            float(self.familiarity.distances(feature_map.features).median()),  # every slide has a few odd patches
-            float(self.benign.distances(feature_map.features).max()) if self.benign else 0.0,
-        )
+if TYPE_CHECKING:
+    from yaaggs_omero.model.detector import Detector
+    from yaaggs_omero.model.openvino_runtime import Graph
 
 
 @dataclass(frozen=True)
@@ -73,47 +26,78 @@ class Model:
     """A model that is ready to grade."""
 
     card: ModelCard
-    networks: Networks
+    scorer: Scorer
     precision: Precision  # the one to try first
-    encoder: Callable[[Precision], Encoder]  # makes each when it is first needed
+    encoder: Callable[[Precision], Encoder]  # of the detector's backbone; each is made when it is first needed
+    screen: Screen | None = None
 
 
 def load_model(folder: str | Path, device: str = "auto", precision: str = "auto") -> Model:
     """Open a model folder, without touching the network. `device` and `precision` are as on the command line."""
     folder = Path(folder)
     card, weights = read_folder(folder)
-    processor = choose_device(device)
-    first = _chosen_precision(card, processor, precision)
-    int8 = read_int8(folder, card) if first == Precision.INT8 else None
-    try:
-        detector = blank_detector(card.backbone, card.method.classes)
-        if card.has_pattern_layer:
-            detector.add_pattern_layer()
-        networks = Networks(detector, card.method, card.grader, knows_benign=card.format > 1)
-        networks.load_state_dict(safetensors.torch.load(weights))
-    except (RuntimeError, TypeError) as error:
-        raise YaaggsError(
-            f"The model in {folder} is damaged: {CARD_FILE} describes other networks than {WEIGHTS_FILE} holds. "
-            "Copy the folder again."
-        ) from error
-    networks.to(processor, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    device = chosen_device(device)
+    first = _chosen_precision(card, device, precision)
+    int8 = read_graph_files(folder, INT8_FILES, card.int8_id) if first == Precision.INT8 else None
+
+    def detector() -> "Detector":
+        from yaaggs_omero.model.networks import networks_of
+
+        return networks_of(card, weights, folder).detector
 
     @cache
     def encoder(wanted: Precision) -> Encoder:
-        graph = int8 if wanted == Precision.INT8 else None
-        key = f"{card.int8_id if graph else card.id} {card.backbone} {card.patching.input_px}"
-        encode = encoder_for(detector, card.patching.input_px, wanted, graph, key)
-        return corrected(encode, card.precisions[wanted].offsets) if wanted != Precision.FP32 else encode
+        if device == "cpu":
+            encode = _compiled(card, detector, wanted, int8 if wanted == Precision.INT8 else None)
+        else:
+            from yaaggs_omero.model.torch_runtime import torch_encoder
 
-    return Model(card, networks, first, encoder)
+            encode = torch_encoder(detector().to(device), wanted)
+        return encode if wanted == Precision.FP32 else corrected(encode, card.precisions[wanted].offsets)
+
+    encoder(first)  # which refuses a card that does not fit its weights
+    screen = _screen(folder, card, device) if precision == "auto" else None
+    return Model(card, Scorer(safetensors.numpy.load(weights), card.method, card.grader), first, encoder, screen)
 
 
-def _chosen_precision(card: ModelCard, device: torch.device, asked: str) -> Precision:
-    """The fastest that agreed with fp32 on the tuning slides, counting the slides that are scored twice."""
+def corrected(encode: Encoder, offsets: Sequence[float]) -> Encoder:
+    """Return an encoder that adds these offsets. About half of a low precision's error is the same for every patch."""
+    shift = np.array(offsets or [0], np.float32)
+    return lambda patches: encode(patches) + shift
+
+
+def _compiled(
+    card: ModelCard, detector: Callable[[], "Detector"], precision: Precision, int8: tuple[bytes, bytes] | None
+) -> Encoder:
+    from yaaggs_omero.model import openvino_runtime
+
+    def graph() -> "Graph":
+        if int8:
+            return openvino_runtime.read_graph(*int8)
+        from yaaggs_omero.model.graphs import graph_of
+
+        return graph_of(detector(), card.patching.input_px)
+
+    key = card.model_dump_json(include={"id", "method", "backbone", "patching", "has_pattern_layer", "grader"})
+    return openvino_runtime.encoder(graph, precision, f"{key} {card.int8_id if int8 else ''}")
+
+
+def _screen(folder: Path, card: ModelCard, device: str) -> Screen | None:
+    """Return the model's screen, if it has one and this processor has int8. A GPU is fast enough without."""
+    if card.screen is None or Precision.INT8 not in fast_precisions(device):
+        return None
+    from yaaggs_omero.model import openvino_runtime
+
+    graph = openvino_runtime.read_graph(*read_graph_files(folder, SCREEN_FILES, card.screen.id))
+    return Screen(openvino_runtime.encoder(lambda: graph, Precision.INT8), card.screen)
+
+
+def _chosen_precision(card: ModelCard, device: str, asked: str) -> Precision:
+    """For `auto`, return the fastest that agreed with fp32 on the tuning slides, counting those scored twice."""
     costs = {Precision.FP32: 1.0}
     for precision, found in card.precisions.items():
-        if found.agrees and precision in fast_precisions(device):
-            costs[precision] = _COSTS[precision] + found.scored_again / found.slides
+        if found.agrees and (cost := fast_precisions(device, card.format).get(precision)):
+            costs[precision] = cost + found.scored_again / found.slides
     if asked == "auto":
         return min(costs, key=costs.__getitem__)
     if asked not in costs:
@@ -122,13 +106,3 @@ def _chosen_precision(card: ModelCard, device: torch.device, asked: str) -> Prec
             f"was trained. Choose auto, or one of {', '.join(costs)}."
         )
     return Precision(asked)
-
-
-def serialised(network: nn.Module) -> bytes:
-    return safetensors.torch.save({name: value.cpu().contiguous() for name, value in network.state_dict().items()})
-
-
-def save_model(folder: Path, card: ModelCard, networks: Networks, others: Mapping[str, bytes]) -> None:
-    """Write the folder, with `others` as further files. The card goes last, and must have these networks' id."""
-    files = {**others, WEIGHTS_FILE: serialised(networks), CARD_FILE: card.model_dump_json(indent=1).encode()}
-    write_whole({folder / name: content for name, content in files.items()})

@@ -1,73 +1,40 @@
-"""The detector on a CPU, through OpenVINO. This is the only importer of OpenVINO and NNCF."""
+"""Run a network on a CPU, through OpenVINO."""
 
-import io
-import logging
+import fcntl
 import sys
-import tempfile
-import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import redirect_stdout, suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from functools import cache
-from pathlib import Path
+from importlib.metadata import version
 from typing import Any, TypeAlias
 
 import numpy as np
-import timm
-import torch
-from torch import Tensor
 
 from yaaggs_omero.cache import cache_folder, digest, prune, used
-from yaaggs_omero.model.detector import FEATURES_VERSION, Detector
+from yaaggs_omero.model.card import Precision
+from yaaggs_omero.model.feature_map import FEATURES_VERSION, Encoder, Values
+from yaaggs_omero.model.processors import network_threads
 from yaaggs_omero.slides.slide import Pixels
 from yaaggs_omero.storage import write_whole
 
-# Their telemetry sends on import. When it cannot be imported, both do without.
+# The telemetry of OpenVINO and NNCF sends on import. When it cannot be imported, both do without.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino  # noqa: E402
+import openvino as openvino  # noqa: E402
 
 Graph: TypeAlias = openvino.Model
-
-# DenseNet joins channels of very different sizes before it normalises them. One int8 scale for all wipes out the small.
-_LEFT_IN_FP32 = ["Multiply", "Add", "Subtract", "Divide", "Concat", "AvgPool", "MaxPool", "ReduceMean"]
-
-
-def graph_of(detector: Detector, patch_px: int) -> Graph:
-    example = torch.zeros(1, patch_px, patch_px, 3, dtype=torch.uint8)
-    with warnings.catch_warnings(action="ignore"):  # about tracing, which is right for one fixed input size
-        if hasattr(torch.jit, "trace"):  # the newest PyTorch has only torch.export, which is slower
-            return openvino.convert_model(detector.eval(), example_input=example, input=list(example.shape))
-        return openvino.convert_model(torch.export.export(detector.eval(), (example,)), input=list(example.shape))
-
-
-def quantised(graph: Graph, patches: Sequence[Pixels]) -> tuple[bytes, bytes]:
-    """Return the graph in int8, with ranges that fit these patches, as the two files of OpenVINO's own format."""
-    logging.getLogger("torch.utils.cpp_extension").disabled = True  # NNCF makes it warn of a missing CUDA
-    import nncf
-
-    logging.getLogger("nncf").setLevel(logging.ERROR)  # its own setter also quietens handlers that are not its own
-    samples = nncf.Dataset([patch[None] for patch in patches])
-    first = [node.get_friendly_name() for node in graph.get_ordered_ops() if node.get_type_name() == "Convolution"][:1]
-    exact = nncf.IgnoredScope(names=first, types=_LEFT_IN_FP32, validate=False)
-    with redirect_stdout(io.StringIO()), tempfile.TemporaryDirectory() as folder:
-        small = nncf.quantize(
-            graph, samples, subset_size=len(patches), preset=nncf.QuantizationPreset.MIXED, ignored_scope=exact
-        )
-        openvino.save_model(small, Path(folder, "int8.xml"), compress_to_fp16=False)
-        return Path(folder, "int8.xml").read_bytes(), Path(folder, "int8.bin").read_bytes()
 
 
 def read_graph(xml: bytes, weights: bytes) -> Graph:
     return _core().read_model(xml, weights)
 
 
-def encoder(
-    graph: Callable[[], Graph], bf16: bool, threads: int, key: str | None
-) -> Callable[[Iterable[Pixels]], Tensor]:
+def encoder(graph: Callable[[], Graph], precision: Precision, key: str | None = None) -> Encoder:
     """Compile the graph into a function from patches to features. With a `key` that names the graph, cache it."""
+    threads = network_threads()
     settings = {
-        "INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32",
+        "INFERENCE_PRECISION_HINT": "bf16" if precision == Precision.BF16 else "f32",
         "INFERENCE_NUM_THREADS": threads,
         "NUM_STREAMS": max(min(threads, 2), threads // 2),  # a patch to each thread or two beats all threads on one
         "ENABLE_CPU_PINNING": False,
@@ -76,7 +43,7 @@ def encoder(
     # Spare requests keep every stream busy while Python fetches the next patch.
     requests = [compiled.create_infer_request() for _ in range(2 * compiled.get_property("NUM_STREAMS") + 1)]
 
-    def encode(patches: Iterable[Pixels]) -> Tensor:
+    def encode(patches: Iterable[Pixels]) -> Values:
         running: deque[openvino.InferRequest] = deque()
         features = []
 
@@ -94,7 +61,7 @@ def encoder(
         finally:  # also after a failed read, or the next slide would find the requests busy
             while running:
                 finish_oldest()
-        return torch.from_numpy(np.concatenate(features))
+        return np.concatenate(features) if features else np.empty((0, 0), np.float32)
 
     return encode
 
@@ -102,14 +69,23 @@ def encoder(
 def _cached(graph: Callable[[], Graph], settings: dict[str, Any], key: str) -> openvino.CompiledModel:
     """Return the compiled graph from the cache. If it is missing or damaged, compile it and try to store it."""
     processor = [_core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    versions = FEATURES_VERSION, timm.__version__, openvino.__version__
-    name = digest(key, versions, settings, processor, torch.backends.cpu.get_cpu_capability())
-    with suppress(OSError, RuntimeError):
-        return _core().import_model(used(cache_folder("compiled") / name).read_bytes(), "CPU", settings)
-    compiled = _core().compile_model(graph(), "CPU", settings)
-    with suppress(OSError):
-        prune("compiled")
-        write_whole({cache_folder("compiled") / name: compiled.export_model().getvalue()})
+    name = digest(key, FEATURES_VERSION, version("timm"), openvino.__version__, settings, processor)
+
+    def stored() -> openvino.CompiledModel | None:
+        with suppress(OSError, RuntimeError):
+            return _core().import_model(used(cache_folder("compiled") / name).read_bytes(), "CPU", settings)
+        return None
+
+    if (compiled := stored()) is not None:
+        return compiled
+    with ExitStack() as one_at_a_time:  # compiling takes much memory, and the other workers need only the outcome
+        with suppress(OSError):
+            fcntl.flock(one_at_a_time.enter_context((cache_folder("locks") / "compiling").open("a")), fcntl.LOCK_EX)
+        if (compiled := stored()) is None:
+            compiled = _core().compile_model(graph(), "CPU", settings)
+            with suppress(OSError):
+                prune("compiled")
+                write_whole({cache_folder("compiled") / name: compiled.export_model().getvalue()})
     return compiled
 
 

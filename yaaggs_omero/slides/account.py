@@ -6,8 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from yaaggs_omero.errors import NotGradableError, Reason
-from yaaggs_omero.slides.colours import Mask
-from yaaggs_omero.slides.shapes import Window, grown, large_parts, parts_of, wide_parts, without_gaps
+from yaaggs_omero.slides.shapes import Mask, Window, grown, large_parts, parts_of, wide_parts, without_gaps
 from yaaggs_omero.slides.slide import Slide
 from yaaggs_omero.slides.tissue import SMALLEST_FRAGMENT_UM2, SURVEY_MPP, Tissue, survey_tissue
 

@@ -4,14 +4,14 @@ The rules are fixed rather than fitted to each slide's histogram, so neither ink
 They use optical density: how much of the light that passes the glass is absorbed, on a natural-log scale.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from yaaggs_omero.slides.sampling import WHITE, Colour
+from yaaggs_omero.slides.shapes import Mask, grown
 from yaaggs_omero.slides.slide import Pixels
-
-Mask = NDArray[np.bool_]
 
 TYPICAL_STAIN = (0.27, 0.62, 0.38)  # mean optical density of H&E-stained prostate, for red, green and blue
 
@@ -23,24 +23,38 @@ def optical_density(pixels: Pixels, glass: Colour) -> NDArray[np.float32]:
     return -np.log(np.maximum(pixels, 1) / np.array(glass, np.float32))
 
 
+def largest(values: NDArray[Any]) -> NDArray[Any]:
+    """Return the largest of each pixel's three values, many times quicker than `max` along so short an axis."""
+    return np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2])
+
+
+def smallest(values: NDArray[Any]) -> NDArray[Any]:
+    return np.minimum(np.minimum(values[..., 0], values[..., 1]), values[..., 2])
+
+
 def is_black_fill(pixels: Pixels) -> Mask:
-    return np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2]) < 8
+    return largest(pixels) < 8
+
+
+def _is_like_glass(pixels: Pixels) -> Mask:
+    darkest = smallest(pixels)
+    return (darkest > 170) & (largest(pixels) - darkest < 25)
 
 
 def _scanned(sample: Pixels) -> Pixels:
     """Return the sample without the white, black or plain grey that fills areas which were never scanned."""
-    darkest = sample.min(axis=-1)
+    darkest = smallest(sample)
     is_fill = (darkest == 255) | is_black_fill(sample)
-    greys = np.bincount(darkest[(darkest <= 170) & (darkest == sample.max(axis=-1))], minlength=1)
+    greys = np.bincount(darkest[(darkest <= 170) & (darkest == largest(sample))], minlength=1)
     if greys.max() > 0.1 * len(sample):
         is_fill |= (sample == greys.argmax()).all(axis=-1)
-    return sample[~is_fill]
+    return sample.compress(~is_fill, axis=0)
 
 
 def coloured_background(sample: Pixels) -> Colour | None:
     """Return the colour of the background if there is no white glass, and an even, strong colour takes its place."""
     scanned = _scanned(sample)
-    if not len(scanned) or ((scanned.min(axis=-1) > 170) & (np.ptp(scanned, axis=-1) < 25)).mean() > 0.02:
+    if not len(scanned) or _is_like_glass(scanned).mean() > 0.02:
         return None
     bins = (scanned // 8).astype(int) @ (1024, 32, 1)
     commonest = np.median(scanned[bins == np.bincount(bins).argmax()], axis=0)
@@ -53,24 +67,24 @@ def coloured_background(sample: Pixels) -> Colour | None:
 def glass_colour(sample: Pixels) -> Colour:
     """The commonest colour if it is bright and nearly grey; otherwise white. Unscanned areas are ignored."""
     scanned = _scanned(sample)
-    bright = scanned[(scanned.min(axis=-1) > 170) & (np.ptp(scanned, axis=-1) < 25)]
+    bright = scanned.compress(_is_like_glass(scanned), axis=0)
     if len(bright):
         median = np.median(bright, axis=0)
         # Glass is even. Very pale tissue is as bright, but varies.
-        if (np.abs(bright - median).max(axis=-1) <= 4).sum() > 0.25 * len(scanned):
+        if (largest(np.abs(bright - median)) <= 4).sum() > 0.25 * len(scanned):
             return int(median[0]), int(median[1]), int(median[2])
     return WHITE
 
 
 def is_dark_field(sample: Pixels) -> bool:
     """Whether the background is dark, as in fluorescence. Some scanners fill unscanned areas with black."""
-    dark, bright = (sample.max(axis=-1) < 60).mean(), (sample.min(axis=-1) > 150).mean()
+    dark, bright = (largest(sample) < 60).mean(), (smallest(sample) > 150).mean()
     return bool(dark > 0.5 and bright < 0.1 * (1 - dark) + 1e-6)
 
 
 def stained(pixels: Pixels, glass: Colour, mpp: float) -> Mask:
     """Where there is haematoxylin or eosin, both of which absorb green, and no pen stroke."""
-    red, green, blue = np.moveaxis(optical_density(pixels, glass), -1, 0)
+    red, green, blue = (-np.log(np.maximum(pixels[..., at], 1) / np.float32(glass[at])) for at in range(3))
     coloured = (green > 0.06) & (green - np.minimum(red, blue) > 0.025 + 0.08 * green)
     blue_or_green = (red > 1.3 * green + 0.05) | ((red > 1.5) & (red > 0.9 * green))
     violet = (red > 0.8) & (blue < 0.22 * red)
@@ -79,9 +93,9 @@ def stained(pixels: Pixels, glass: Colour, mpp: float) -> Mask:
     bright_red = (red < 0.2 * green) & (green > 1.1) & (green < 3) & (blue > 0.72 * green)
     yellow = blue > 2 * green + 0.2
     # Nuclei can have the colour of ink, but tissue is never of that colour all over.
-    stroke, fringe = round(_NARROWEST_STROKE_UM / mpp), round(_INK_FRINGE_UM / mpp)
-    ink = ndimage.minimum_filter(blue_or_green | violet | black | bright_red | yellow, stroke)
-    return coloured & ~ndimage.maximum_filter(ink, stroke + 2 * fringe)
+    reach, fringe = round(_NARROWEST_STROKE_UM / mpp) // 2, round(_INK_FRINGE_UM / mpp)
+    ink = ~grown(~(blue_or_green | violet | black | bright_red | yellow), reach)
+    return coloured & ~grown(ink, reach + fringe) if ink.any() else coloured
 
 
 def restaining_table(glass: Colour, gains: NDArray[np.float64]) -> list[int]:

@@ -1,14 +1,15 @@
 """The one path from a slide to its patches, with every quality check. Training and grading both take it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from yaaggs_omero.errors import NotGradableError, Reason
 from yaaggs_omero.slides.account import Account, account_for
 from yaaggs_omero.slides.looks import Look
-from yaaggs_omero.slides.patches import Patch, Patching, cut_cells
+from yaaggs_omero.slides.patches import Cutter, Patch
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.quality import Condition, condition_of, is_soft
 from yaaggs_omero.slides.slide import Slide
 from yaaggs_omero.slides.tissue import find_tissue, no_tissue
@@ -25,20 +26,21 @@ class Examination:
     """Surveys a slide when it is made, and then cuts it. Either step raises `NotGradableError` for an unfit slide."""
 
     def __init__(self, slide: Slide, patching: Patching) -> None:
-        self._slide, self._patching = slide, patching
+        self._slide = slide
         self.tissue = find_tissue(slide)
         self._condition = condition_of(self.tissue)
+        self._cutter = Cutter(slide, self.tissue, patching)
         self._findings: Findings | None = None
 
     def patches(self) -> Iterator[Patch]:
         """Yield at least one patch. The checks that need them all are made after the last."""
         shown, missing, blurred = (np.zeros_like(self.tissue.mask) for _ in range(3))
         sharpness = []
-        for cell in cut_cells(self._slide, self.tissue, self._patching):
+        for cell in self._cutter.cells():
             missing[cell.window], blurred[cell.window] = cell.missing, cell.blurred
             if cell.patch:
                 shown[cell.window] = True
-                sharpness.append(cell.patch.sharpness)
+                sharpness.append(cell.sharpness)
                 yield cell.patch
         if not sharpness:
             raise _no_pixels() if missing.any() else no_tissue()
@@ -49,10 +51,7 @@ class Examination:
 
     def look_again(self, look: Look) -> Iterator[Patch]:
         """Yield the patches of another look, with their cells and pixels turned. A speck of tissue may give none."""
-        for cell in cut_cells(self._slide, self.tissue, self._patching, look.shift):
-            if cell.patch:
-                column, row = look.cell(cell.patch.column, cell.patch.row)
-                yield replace(cell.patch, column=column, row=row, pixels=look.pixels(cell.patch.pixels))
+        return map(look.turned, self._cutter.patches(look.shift))
 
     @property
     def findings(self) -> Findings:

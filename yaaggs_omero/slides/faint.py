@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from yaaggs_omero.slides.colours import Mask, optical_density
+from yaaggs_omero.slides.colours import optical_density
 from yaaggs_omero.slides.sampling import Colour
-from yaaggs_omero.slides.shapes import grown, parts_of
+from yaaggs_omero.slides.shapes import Mask, grown, parts_of
 from yaaggs_omero.slides.slide import Pixels
 
 FAINTEST_READABLE = 0.04  # mean density of green; ten grey levels, under which compression leaves too little

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from yaaggs_omero.slides.colours import Mask
-from yaaggs_omero.slides.shapes import grown, parts_of
+from yaaggs_omero.slides.shapes import Mask, grown, parts_of
 from yaaggs_omero.slides.slide import Pixels
 
 _FLAT_LEVELS = 2
@@ -33,12 +32,11 @@ def missing_in(low_power: Pixels, survey: Pixels, tissue: Mask, is_faint: bool) 
     return grown(missing, 2) & tissue
 
 
-def blurred_in(pixels: Pixels, glass_green: int) -> Mask:
+def blurred_in(green: NDArray[np.uint8], glass_green: int) -> Mask:
     """Return which squares of the patch are blurred past reading, which may be too few to spoil the whole patch.
 
     The measure is that of `quality.sharpness_of` over twice the distance, which is steadier in so small a square.
     """
-    green = pixels[..., 1]
     side = len(green) // _SQUARES
     if side < 20:
         return np.zeros((1, 1), bool)

@@ -10,16 +10,15 @@ Widths are in the survey's pixels, of 8 microns.
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from yaaggs_omero.slides.colours import TYPICAL_STAIN, Mask, is_black_fill, optical_density
+from yaaggs_omero.slides.colours import TYPICAL_STAIN, is_black_fill, largest, optical_density, smallest
 from yaaggs_omero.slides.sampling import Colour
-from yaaggs_omero.slides.shapes import Window, grown, large_parts, parts_of, wide_parts, without_gaps
+from yaaggs_omero.slides.shapes import Mask, Window, grown, large_parts, parts_of, wide_parts, without_gaps
 from yaaggs_omero.slides.slide import Pixels
 
 _NEIGHBOURHOOD = 9  # over which grain and colour are averaged
@@ -105,7 +104,7 @@ def _covers_in(pixels: Pixels, glass: Colour, mask: Mask) -> tuple[Mask, Mask]:
     covered = wide_parts(covered, _WIDER_THAN_MARGIN_INK)
     if not (covered & (grain > 0)).any():
         return np.zeros_like(covered), covered
-    is_dark = _averaged(_largest(pixels)) < _DARK
+    is_dark = _averaged(largest(pixels)) < _DARK
     grainy_share, adds_stain = _grainy_share(pixels, around), _adds_stain(density, around, covered)
     shows = (grainy_share > _GRAINY_SHARE) & _varies_unlike_ink(pixels, density, around, is_dark)
     shows |= (grainy_share > _GRAINY_SHARE / 3) & adds_stain
@@ -165,13 +164,13 @@ def _under_covers(survey: Pixels, glass: Colour, mask: Mask, opaque: Mask) -> It
         rows, columns = (slice(max(0, side.start - margin), side.stop + margin) for side in around)
         window = rows, columns
         pixels, tissue = survey[window], mask[window]
-        darkest = np.minimum(np.minimum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
+        darkest = smallest(pixels)
         # Pure white is a fill only where the glass is plainly darker.
         white = wide_parts((darkest >= 254) & (max(glass) <= 250), _WIDER_THAN_MARGIN_INK)
         covers = opaque[window] | white | wide_parts(is_black_fill(pixels), _WIDER_THAN_MARGIN_INK)
         if not (covers & grown(tissue, 6)).any():
             continue
-        is_fill = covers & wide_parts(white | is_black_fill(pixels) | (_largest(pixels) - darkest <= 1), 11)
+        is_fill = covers & wide_parts(white | is_black_fill(pixels) | (largest(pixels) - darkest <= 1), 11)
         no_glass = (darkest < 0.85 * min(glass)) | grown(white, 1)
         contact = covers & _spread(wide_parts(tissue & ~covers, 9), no_glass, 6)
         if not contact.any():
@@ -179,7 +178,7 @@ def _under_covers(survey: Pixels, glass: Colour, mask: Mask, opaque: Mask) -> It
         between = grown(contact, 2 * _REACH_UNDER_COVER) & without_gaps(tissue & ~covers, 4 * _REACH_UNDER_COVER)
         # The unscanned canvas or a clear film may merely touch the tissue, so they count only with it on both sides.
         yield window, True, is_fill & between
-        is_dark = _largest(pixels) < _DARK
+        is_dark = largest(pixels) < _DARK
         yield window, False, wide_parts(covers & ~is_fill & (between | is_dark & grown(contact, _REACH_UNDER_COVER)), 5)
 
 
@@ -210,13 +209,8 @@ def _pinkness(density: NDArray[np.float32]) -> NDArray[np.float32]:
     return density[..., 1] - (density[..., 0] + density[..., 2]) / 2
 
 
-def _largest(values: NDArray[Any]) -> NDArray[Any]:
-    """Return the largest of each pixel's three values, many times quicker than `max` along so short an axis."""
-    return np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2])
-
-
 def _is_dense(density: NDArray[np.float32]) -> Mask:
-    return _largest(density) > _FILM_DENSITY
+    return largest(density) > _FILM_DENSITY
 
 
 def _is_too_dark(density: NDArray[np.float32]) -> Mask:

@@ -4,11 +4,12 @@ The eight looks are the eight ways to lay a square on itself. Each shifts the gr
 shift is the same. A slide that lies another way on the glass therefore gets the same eight looks, in another order.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
+from yaaggs_omero.slides.patches import Patch
 from yaaggs_omero.slides.slide import Pixels
 
 _SHIFT = (1 / 8, 3 / 8)  # of a patch. Its eight turns and mirror images spread evenly over the patch
@@ -24,15 +25,23 @@ class Look:
 
     @property
     def shift(self) -> tuple[float, float]:
-        """Of the grid on the slide, as shares of a patch along x and y."""
+        """Return the shift of the grid on the slide, as shares of a patch along x and y."""
         x, y = self.x_sign * _SHIFT[0], self.y_sign * _SHIFT[1]
         return (y, x) if self.swaps else (x, y)
 
-    def cell(self, column: int, row: int) -> tuple[int, int]:
-        column, row = (row, column) if self.swaps else (column, row)
-        return self.x_sign * column, self.y_sign * row
+    def turned(self, patch: Patch) -> Patch:
+        """Return the patch with its cell and its pixels as this look sees them."""
+        column, row = (patch.row, patch.column) if self.swaps else (patch.column, patch.row)
+        cut_again = patch.cut_again
+        return replace(
+            patch,
+            column=self.x_sign * column,
+            row=self.y_sign * row,
+            pixels=self._turned(patch.pixels),
+            cut_again=lambda: self._turned(cut_again()),
+        )
 
-    def pixels(self, pixels: Pixels) -> Pixels:
+    def _turned(self, pixels: Pixels) -> Pixels:
         return np.ascontiguousarray((pixels.swapaxes(0, 1) if self.swaps else pixels)[:: self.y_sign, :: self.x_sign])
 
 

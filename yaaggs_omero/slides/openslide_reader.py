@@ -20,7 +20,7 @@ from yaaggs_omero.slides.slide import COARSEST_MPP, FINEST_MPP, Box, Level, Pixe
 from yaaggs_omero.slides.stored_colours import from_ycbcr, shows_white
 from yaaggs_omero.slides.vendor_pages import VendorPage, aperio_pages, dicom_pages
 
-_TILE_CACHE_BYTES = 128 << 20  # holds a row of tiles until the next row of patches has had its share
+_TILE_CACHE_BYTES = 64 << 20  # holds a row of tiles until the next row of blocks has had its share
 _SAMPLE_PX = 256
 _PAGES = {"aperio": aperio_pages, "dicom": dicom_pages}
 
@@ -51,6 +51,7 @@ class OpenSlideReader:
         with ExitStack() as unless_opened, _blaming(path):
             self._file = unless_opened.enter_context(openslide.OpenSlide(path))
             self._file.set_cache(openslide.OpenSlideCache(_TILE_CACHE_BYTES))
+            self._bytes = unless_opened.enter_context(path.open("rb"))
             properties = self._file.properties
             self._background = "#" + properties.get("openslide.background-color", "FFFFFF")
             self._stored = [Level(*size) for size in self._file.level_dimensions]
@@ -89,6 +90,8 @@ class OpenSlideReader:
         self._close()
 
     def _read_stored(self, level: int, box: Box) -> Pixels:
+        if (jpeg := self._pages[level].jpeg) and (pixels := jpeg.read(self._bytes.fileno(), box)) is not None:
+            return pixels
         picture = self._region(level, box)
         if self._in_ycbcr[level]:
             picture = Image.fromarray(from_ycbcr(np.asarray(picture)))

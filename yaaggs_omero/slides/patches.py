@@ -1,53 +1,30 @@
-"""Cut the tissue into patches, on a grid that is centred on the tissue and not on the glass."""
+"""Cut the tissue into patches, and note the flaws of each."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any, Literal
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
-from yaaggs_omero.slides.colours import TYPICAL_STAIN as TYPICAL_STAIN
-from yaaggs_omero.slides.colours import Mask, restaining_table, stained
+from yaaggs_omero.errors import UnavailableError
+from yaaggs_omero.slides.colours import restaining_table, stained
 from yaaggs_omero.slides.flaws import blurred_in, missing_in
+from yaaggs_omero.slides.grid import Grid, Square
+from yaaggs_omero.slides.patching import Patching
 from yaaggs_omero.slides.quality import sharpness_of
 from yaaggs_omero.slides.reading_ahead import read_ahead
+from yaaggs_omero.slides.remembering import Remembering
 from yaaggs_omero.slides.sampling import Sampler
-from yaaggs_omero.slides.shapes import Window
+from yaaggs_omero.slides.shapes import Mask, Window
 from yaaggs_omero.slides.slide import Box, Pixels, Slide
-from yaaggs_omero.slides.tissue import SURVEY_MPP, Tissue, no_tissue
+from yaaggs_omero.slides.tissue import SURVEY_MPP, Tissue
 
 _GAIN_LIMITS = (0.4, 3.0)
-_EDGE_SEARCH_PX = 3  # of the tissue mask, each way
-_RUN_PX = 2_000_000
 
-_Cell = tuple[int, int, Box]  # column, row, and place in the sampler's pixels
-
-
-@dataclass(frozen=True)
-class Patching:
-    """How a slide becomes patches. These settings travel in the model folder."""
-
-    patch_px: int = 360
-    mpp: float = 1.0
-    least_tissue_share: float = 0.02  # low, because cancer is missed most often at the tissue's edge
-    stain_target: tuple[float, float, float] | None = None  # each slide's mean density is scaled to this
-    icc_profiles: Literal["ignored"] = "ignored"  # OMERO's pixels come without them
-    grid_centre: Literal["all_tissue", "largest_piece"] = "all_tissue"  # no far speck can move the second
-    reduction: int = 1  # a patch is shrunk by this factor for the detector, after the checks of its quality
-
-    @property
-    def input_px(self) -> int:
-        return self.patch_px // self.reduction
-
-    @property
-    def coarsest_mpp(self) -> float:
-        """A scan with larger pixels lacks the detail that the patches of training had."""
-        return 1.25 * self.mpp
+Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -56,8 +33,8 @@ class Patch:
     row: int
     box: Box  # in the frame's pixels, clipped to it
     pixels: Pixels
-    sharpness: float
     tissue_share: float
+    cut_again: Callable[[], Pixels]  # so that nobody need hold the pixels of a whole slide
 
 
 @dataclass(frozen=True)
@@ -68,50 +45,68 @@ class Cell:
     window: Window
     missing: Mask
     blurred: Mask
+    sharpness: float = 0.0  # of the patch
 
 
-def cut_patches(slide: Slide, tissue: Tissue, patching: Patching) -> Iterator[Patch]:
-    """Yield at least one patch, with no check of quality. `Examination` adds the checks."""
-    found = False
-    for cell in cut_cells(slide, tissue, patching):
-        if cell.patch:
-            found = True
-            yield cell.patch
-    if not found:
-        raise no_tissue()
+class Cutter:
+    """Cuts one slide, as often as it is asked to. The grid is laid, and the pixels are read, only once."""
 
+    def __init__(self, slide: Slide, tissue: Tissue, patching: Patching) -> None:
+        self._tissue, self._patching, self._table = tissue, patching, _stain_table(tissue, patching)
+        self._sampler = Sampler.for_resolution(Remembering(slide), patching.mpp, outside=tissue.glass)
+        self._grid = Grid(self._sampler, tissue, patching.patch_px * patching.mpp, patching.grid_centre != "all_tissue")
+        self._to_survey = max(1, round(SURVEY_MPP / patching.mpp))
 
-def cut_cells(slide: Slide, tissue: Tissue, patching: Patching, shift: tuple[float, float] = (0, 0)) -> Iterator[Cell]:
-    """Yield each square of the grid that touches the tissue, row by row. `shift` moves the grid, in patches."""
-    sampler = Sampler.for_resolution(slide, patching.mpp, outside=tissue.glass)
-    table = _stain_table(tissue, patching)
-    reduction = max(1, round(SURVEY_MPP / patching.mpp))
+    def cells(self) -> Iterator[Cell]:
+        """Yield each square of the grid that touches the tissue, with its flaws."""
+        return self._each(self._cell_of, self._grid.runs())
 
-    def cell_of(column: int, row: int, box: Box, picture: Image.Image) -> Cell:
-        place = _Place.of(box, sampler, tissue.mask)
-        low_power = np.asarray(picture.reduce(reduction))
-        faint, mask = tissue.faint.readable[place.window], tissue.mask[place.window]
-        missing = missing_in(place.fitted(low_power), tissue.thumbnail[place.window], mask, bool(faint.any()))
-        if faint.any():
+    def patches(self, shift: tuple[float, float] = (0, 0)) -> Iterator[Patch]:
+        """Yield the patches alone, with no search for flaws. `shift` moves the grid, by these shares of a patch."""
+        return filter(None, self._each(self._patch_of, self._grid.runs(shift)))
+
+    def _each(self, make: Callable[[Square, Image.Image], Made], runs: Iterator[list[Square]]) -> Iterator[Made]:
+        def made_of(run: Sequence[Square]) -> list[Made]:
+            return list(map(make, run, _pictures(self._sampler, run, self._patching.patch_px)))
+
+        for made in read_ahead(made_of, runs, self._sampler.slide.readers):
+            yield from made
+
+    def _cell_of(self, square: Square, picture: Image.Image) -> Cell:
+        tissue, place = self._tissue, _Place.of(square.box, self._sampler, self._tissue.mask)
+        low_power, mask = np.asarray(picture.reduce(self._to_survey)), tissue.mask[place.window]
+        is_faint = bool(tissue.faint.readable[place.window].any())
+        missing = missing_in(place.fitted(low_power), tissue.thumbnail[place.window], mask, is_faint)
+        if not (prepared := self._prepared(square, picture, low_power)):
+            return Cell(None, place.window, missing, np.zeros_like(mask))
+        patch, green = prepared[0], np.asarray(prepared[1].getchannel("G"))
+        blurred = place.fitted(blurred_in(green, 255 if self._table else tissue.glass[1]))
+        return Cell(patch, place.window, missing, blurred, sharpness_of(green))
+
+    def _patch_of(self, square: Square, picture: Image.Image) -> Patch | None:
+        prepared = self._prepared(square, picture, np.asarray(picture.reduce(self._to_survey)))
+        return prepared[0] if prepared else None
+
+    def _prepared(self, square: Square, picture: Image.Image, low_power: Pixels) -> tuple[Patch, Image.Image] | None:
+        """Return the patch, and its restained picture at full size, unless the square holds too little tissue."""
+        tissue, place = self._tissue, _Place.of(square.box, self._sampler, self._tissue.mask)
+        if (faint := tissue.faint.readable[place.window]).any():
             picture = tissue.faint.deepened(picture, np.pad(faint, place.overhang))
-            low_power = np.asarray(picture.reduce(reduction))
+            low_power = np.asarray(picture.reduce(self._to_survey))
         # Judged by its own pixels, since the mask's depend on where the tissue lies on the glass.
         share = float(stained(low_power, tissue.glass, SURVEY_MPP).mean())
-        if share < patching.least_tissue_share:
-            return Cell(None, place.window, missing, np.zeros_like(mask))
-        picture = picture.point(table) if table else picture
-        pixels = np.asarray(picture)
-        blurred = place.fitted(blurred_in(pixels, 255 if table else tissue.glass[1]))
-        shown = np.asarray(picture.reduce(patching.reduction))
-        patch = Patch(column, row, _in_frame(box, sampler), shown, sharpness_of(pixels), share)
-        return Cell(patch, place.window, missing, blurred)
+        if share < self._patching.least_tissue_share:
+            return None
+        picture = picture.point(self._table) if self._table else picture
+        shown = np.asarray(picture.reduce(self._patching.reduction))
+        box = _in_frame(square.box, self._sampler)
+        return Patch(square.column, square.row, box, shown, share, partial(self._cut_again, square)), picture
 
-    def cells_of(run: Sequence[_Cell]) -> list[Cell]:
-        pictures = _pictures(sampler, run, patching.patch_px)
-        return [cell_of(*square, picture) for square, picture in zip(run, pictures, strict=True)]
-
-    for cells in read_ahead(cells_of, _runs(sampler, tissue, patching, shift), slide.readers):
-        yield from cells
+    def _cut_again(self, square: Square) -> Pixels:
+        patch = self._patch_of(square, *_pictures(self._sampler, [square], self._patching.patch_px))
+        if patch is None:
+            raise UnavailableError("The scan changed while it was being read.")
+        return patch.pixels
 
 
 @dataclass(frozen=True)
@@ -141,26 +136,8 @@ class _Place:
         return values
 
 
-def _runs(sampler: Sampler, tissue: Tissue, patching: Patching, shift: tuple[float, float]) -> Iterator[list[_Cell]]:
-    """Neighbouring cells of a row that touch the tissue, as many as one read should bring."""
-    centred_on = tissue if patching.grid_centre == "all_tissue" else replace(tissue, mask=_largest_piece(tissue.mask))
-    patch_um = patching.patch_px * patching.mpp
-    xs, ys = (_grid_lines(sampler, tissue, centred_on, axis, patch_um, shift[axis]) for axis in (0, 1))
-    to_mask_x, to_mask_y = tissue.mask.shape[1] / sampler.size[0], tissue.mask.shape[0] / sampler.size[1]
-    longest = max(1, _RUN_PX // ((xs[1] - xs[0]) * (ys[1] - ys[0])))
-    for row, (top, bottom) in enumerate(pairwise(ys)):
-        band = tissue.mask[_covering(top, bottom, to_mask_y)]
-        cells = [
-            (column, row, Box(left, top, right - left, bottom - top))
-            for column, (left, right) in enumerate(pairwise(xs))
-        ]
-        touching = [band[:, _covering(left, right, to_mask_x)].any() for left, right in pairwise(xs)]
-        for (run,) in ndimage.find_objects(ndimage.label(touching)[0]):
-            yield from (cells[start : min(start + longest, run.stop)] for start in range(run.start, run.stop, longest))
-
-
-def _pictures(sampler: Sampler, run: Sequence[_Cell], patch_px: int) -> list[Image.Image]:
-    first, last = run[0][2], run[-1][2]
+def _pictures(sampler: Sampler, run: Sequence[Square], patch_px: int) -> list[Image.Image]:
+    first, last = run[0].box, run[-1].box
     if len(run) == 1:  # it may be too large to read at once
         return [Image.fromarray(sampler.resample(first, patch_px, patch_px, Image.Resampling.BICUBIC))]
     strip = Image.fromarray(sampler.read(Box(first.x, first.y, last.x + last.width - first.x, first.height)))
@@ -168,56 +145,10 @@ def _pictures(sampler: Sampler, run: Sequence[_Cell], patch_px: int) -> list[Ima
     return [crop.resize((patch_px, patch_px), Image.Resampling.BICUBIC) for crop in crops]
 
 
-def _covering(start: int, stop: int, scale: float) -> slice:
-    return slice(max(0, math.floor(start * scale)), max(0, math.ceil(stop * scale)))
-
-
-def _largest_piece(mask: Mask) -> Mask:
-    pieces, _ = ndimage.label(mask, np.ones((3, 3)))
-    return pieces == np.bincount(pieces[mask]).argmax()
-
-
-def _grid_lines(
-    sampler: Sampler, tissue: Tissue, centred_on: Tissue, axis: int, patch_um: float, shift: float
-) -> list[int]:
-    """Where patches meet along x (axis 0) or y (axis 1), in the sampler's pixels."""
-    start, stop = (_tissue_edge(sampler, centred_on, axis, far) for far in (False, True))
-    step = patch_um / sampler.mpp[axis]
-    count = max(1, math.ceil((stop - start) / step))
-    first = start - round((count * step - (stop - start)) / 2) + round(shift * step)
-    before, after = 0, count
-    if shift or centred_on is not tissue:
-        occupied = np.flatnonzero(tissue.mask.any(axis=axis))
-        ends = np.array([occupied[0], occupied[-1] + 1]) * sampler.size[axis] / tissue.mask.shape[1 - axis]
-        before, after = math.floor((ends[0] - first) / step), math.ceil((ends[1] - first) / step)
-    return [first + round(index * step) for index in range(before, after + 1)]
-
-
-def _tissue_edge(sampler: Sampler, tissue: Tissue, axis: int, far: bool) -> int:
-    """Where the tissue starts, or stops, to the sampler's pixel. The mask alone would be off by several."""
-    mask = tissue.mask if axis else tissue.mask.T  # either way, its first index runs along the axis
-    scale_along, scale_across = sampler.size[axis] / mask.shape[0], sampler.size[1 - axis] / mask.shape[1]
-    occupied = np.flatnonzero(mask.any(axis=1))
-    rough = occupied[-1] + 1 if far else occupied[0]
-    near = slice(max(0, rough - _EDGE_SEARCH_PX), rough + _EDGE_SEARCH_PX)
-    start, depth = round((rough - _EDGE_SEARCH_PX) * scale_along), round(2 * _EDGE_SEARCH_PX * scale_along)
-    blur = round(scale_along)
-
-    hit = np.zeros(depth, bool)
-    touching = ndimage.binary_dilation(mask[near].any(axis=0), iterations=_EDGE_SEARCH_PX)
-    for (run,) in ndimage.find_objects(ndimage.label(touching)[0]):
-        side, length = round(run.start * scale_across), round((run.stop - run.start) * scale_across)
-        strip = sampler.read(Box(side, start, length, depth) if axis else Box(start, side, depth, length))
-        smooth = ndimage.uniform_filter(strip.astype(np.float32), (blur, blur, 1)).round().astype(np.uint8)
-        hit |= stained(smooth, tissue.glass, sampler.mpp[axis]).any(axis=1 if axis else 0)
-    if not hit.any():
-        return round(rough * scale_along)
-    return start + int(np.flatnonzero(hit)[-1] + 1 if far else np.flatnonzero(hit)[0])
-
-
 def _in_frame(box: Box, sampler: Sampler) -> Box:
-    left, right = (round(np.clip(x, 0, sampler.size[0]) * sampler.downsample[0]) for x in (box.x, box.x + box.width))
-    top, bottom = (round(np.clip(y, 0, sampler.size[1]) * sampler.downsample[1]) for y in (box.y, box.y + box.height))
+    width, height = sampler.size
+    left, right = (round(min(max(x, 0), width) * sampler.downsample[0]) for x in (box.x, box.x + box.width))
+    top, bottom = (round(min(max(y, 0), height) * sampler.downsample[1]) for y in (box.y, box.y + box.height))
     return Box(left, top, right - left, bottom - top)
 
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from yaaggs_omero.errors import NotGradableError, Reason
 from yaaggs_omero.slides.colours import optical_density
-from yaaggs_omero.slides.slide import Pixels
 from yaaggs_omero.slides.tissue import SURVEY_MPP, Tissue
 
 SCANT_MM2, LEAST_MM2 = 0.5, 0.05
@@ -50,13 +50,13 @@ def condition_of(tissue: Tissue) -> Condition:
     return Condition(area_mm2 < SCANT_MM2, eosin < _LITTLE_EOSIN or looks_brown.mean() > _BROWN_AREA or was_deepened)
 
 
-def sharpness_of(patch: Pixels) -> float:
-    """How much of the difference between pixels six apart is already there at two. Stain and contrast cancel out.
+def sharpness_of(green: NDArray[np.uint8]) -> float:
+    """Return how much of the difference between pixels six apart is already there at two, in a patch's green.
 
+    Stain and contrast cancel out.
     Taking the difference between neighbours from both removes noise. A sharp edge then gives 0.2, and a picture with no
     fine detail 0.09. A flat colour or mere noise says nothing of focus, and counts as sharp.
     """
-    green = patch[..., 1]
     lines = np.concatenate([green[::8], green.T[::8]]).astype(np.float32)
     noise, near, far = (np.square(lines[:, step:] - lines[:, :-step]).mean() for step in (1, 2, 6))
     return float((near - noise) / (far - noise)) if far > 1.5 * noise else 1.0

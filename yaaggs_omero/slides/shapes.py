@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
-from yaaggs_omero.slides.colours import Mask
-
+Mask = NDArray[np.bool_]
 Window = tuple[slice, slice]  # rows and columns
 
 TOUCHING = np.ones((3, 3))  # pixels that share only a corner are neighbours too

@@ -9,7 +9,6 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import product
 from typing import BinaryIO
 
 import imagecodecs
@@ -20,10 +19,10 @@ from numpy.typing import NDArray
 from yaaggs_omero.errors import OurFaultError
 from yaaggs_omero.slides.conversion import needs_converting
 from yaaggs_omero.slides.decoding import DamageFoundError
-from yaaggs_omero.slides.slide import Box
+from yaaggs_omero.slides.mosaic import assembled
+from yaaggs_omero.slides.slide import Box, Level
 
 _JPEG_END = b"\xff\xd9"
-_WHITE = 255
 _JPEG_COMPRESSIONS = (6, 7, 33007, 34892)
 _J2K_START = b"\xff\x4f\xff\x51"
 _J2K_SECOND_COMPONENT_STEP = 46  # the place of that byte in a codestream
@@ -77,17 +76,11 @@ class TiffTiles:
             yield Box(x, y, width, min(height, _SAMPLE_PX))
 
     def _read_plane(self, plane: int, box: Box) -> NDArray[np.uint8]:
-        height, width = self._tile_height, self._tile_width
-        down, across = math.ceil(self._height / height), math.ceil(self._width / width)
-        rows = range(box.y // height, math.ceil((box.y + box.height) / height))
-        columns = range(box.x // width, math.ceil((box.x + box.width) / width))
-        pixels = np.full((box.height, box.width, self._samples), _WHITE, np.uint8)
-        for row, column in product(rows, columns):
-            if (tile := self._tile((plane * down + row) * across + column)) is not None:
-                top, left = row * height - box.y, column * width - box.x  # of the tile, from the corner of the box
-                target = pixels[max(top, 0) : top + height, max(left, 0) : left + width]
-                target[:] = tile[max(-top, 0) :, max(-left, 0) :][: target.shape[0], : target.shape[1]]
-        return pixels
+        tile = Level(self._tile_width, self._tile_height)
+        down, across = math.ceil(self._height / tile.height_px), math.ceil(self._width / tile.width_px)
+        return assembled(
+            box, tile, lambda row, column: self._tile((plane * down + row) * across + column), self._samples
+        )
 
     def _tile(self, index: int) -> NDArray[np.uint8] | None:
         offset, size = (one[index] for one in self._places)

@@ -10,7 +10,6 @@ from scipy import ndimage
 from yaaggs_omero.errors import NotGradableError, Reason
 from yaaggs_omero.slides.colours import (
     TYPICAL_STAIN,
-    Mask,
     coloured_background,
     glass_colour,
     is_dark_field,
@@ -20,7 +19,7 @@ from yaaggs_omero.slides.colours import (
 from yaaggs_omero.slides.faint import Faint, sort_faint
 from yaaggs_omero.slides.hidden import Hidden, find_hidden
 from yaaggs_omero.slides.sampling import Colour, Sampler
-from yaaggs_omero.slides.shapes import grown
+from yaaggs_omero.slides.shapes import TOUCHING, Mask, grown, without_gaps
 from yaaggs_omero.slides.slide import Box, Pixels, Slide
 
 SURVEY_MPP = 8.0
@@ -126,8 +125,6 @@ def _thinned(pixels: Pixels) -> Pixels:
 
 def _without_dust(stain: Mask) -> Mask:
     """Close cracks, then drop the pieces that hold too little stain."""
-    reach = round(_WIDEST_CRACK_UM / SURVEY_MPP) + 1
-    closed = ndimage.minimum_filter(ndimage.maximum_filter(np.pad(stain, reach), reach), reach)
-    pieces, count = ndimage.label(closed[reach:-reach, reach:-reach], np.ones((3, 3)))
+    pieces, count = ndimage.label(without_gaps(stain, round(_WIDEST_CRACK_UM / SURVEY_MPP) + 1), TOUCHING)
     large = np.bincount(pieces[stain], minlength=count + 1) * SURVEY_MPP**2 >= SMALLEST_FRAGMENT_UM2
     return large[pieces]

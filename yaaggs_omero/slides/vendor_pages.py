@@ -13,6 +13,7 @@ from yaaggs_omero.slides import dicom_series
 from yaaggs_omero.slides.conversion import needs_converting
 from yaaggs_omero.slides.decoding import DamageFoundError
 from yaaggs_omero.slides.empty_tiles import require_no_empty_tile_in_tissue
+from yaaggs_omero.slides.jpeg_level import JpegLevel
 from yaaggs_omero.slides.slide import Level
 from yaaggs_omero.slides.stored_colours import jpeg_holds_ycbcr
 from yaaggs_omero.slides.tiff_reader import mpp_in_tags, purpose_of
@@ -26,6 +27,7 @@ class VendorPage:
     mpp: tuple[float, float] | None = None
     is_ycbcr_called_rgb: bool = False  # OpenSlide then gives Y, Cb and Cr in place of red, green and blue
     could_be_a_scan: bool = False
+    jpeg: JpegLevel | None = None  # if we can decode it without OpenSlide
 
 
 def aperio_pages(path: Path) -> dict[Level, VendorPage]:
@@ -53,7 +55,8 @@ def _aperio_page(page: tifffile.TiffPage) -> VendorPage:
     page.parent.filehandle.seek(max(page.dataoffsets, default=0))
     is_called_rgb = page.photometric == tifffile.PHOTOMETRIC.RGB and page.compression == tifffile.COMPRESSION.JPEG
     is_mistaken = is_called_rgb and jpeg_holds_ycbcr(page.parent.filehandle.read(_HEADER_BYTES))
-    return VendorPage(mpp_in_tags(page), is_mistaken, not (page.is_reduced or purpose_of(page)))
+    could_be_a_scan = not (page.is_reduced or purpose_of(page))
+    return VendorPage(mpp_in_tags(page), is_mistaken, could_be_a_scan, None if is_mistaken else JpegLevel.of(page))
 
 
 def _dicom_page(file: Path) -> dict[Level, VendorPage]:

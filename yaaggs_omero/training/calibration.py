@@ -32,7 +32,7 @@ class Aims:
 def calibrate(
     labels: Sequence[LabelledSlide], evidence: Sequence[Evidence], aims: Aims, kept_apart: bool
 ) -> Calibration:
-    """`kept_apart` says that these slides had no part in choosing the epochs."""
+    """Return the thresholds that these slides give. `kept_apart` says that they had no part in choosing the epochs."""
     graded = [index for index, label in enumerate(labels) if label.grade_group is not None]
     truth = np.array([labels[index].grade_group for index in graded], int)
     logits = np.array([one.log_probabilities for one in evidence])
@@ -49,9 +49,7 @@ def calibrate(
         plausible_from=lower_bound(probabilities[graded, truth], aims.coverage),
         cancer_plausible_from=_CANCER_PLAUSIBLE_FROM,
         hot_tile=float(np.quantile(benign_tiles or [0.5], _BENIGN_WITHOUT_HOT_TILE).clip(*_HOT_TILE_LIMITS)),
-        distance_limit=(
-            _DISTANCE_MARGIN * float(np.quantile(distances, 0.99)) if len(distances) >= _FEWEST_FOR_DISTANCE else None
-        ),
+        distance_limit=limit_of_familiar(distances) if len(distances) >= _FEWEST_FOR_DISTANCE else None,
         benign_limit=float(np.quantile(strangest, _BENIGN_FAMILIAR)) if len(benign) >= _FEWEST_FOR_DISTANCE else None,
         look_margin=_LOOK_MARGIN,
         sensitivity=aims.sensitivity,
@@ -60,8 +58,12 @@ def calibrate(
     )
 
 
+def limit_of_familiar(distances: Sequence[float] | np.ndarray) -> float:
+    return _DISTANCE_MARGIN * float(np.quantile(distances, 0.99))
+
+
 def lower_bound(values: Sequence[float] | np.ndarray, share: float) -> float:
-    """A value that a new one, drawn like these, reaches with a probability of at least `share`.
+    """Return a value that a new one, drawn like these, reaches with a probability of at least `share`.
 
     This is split conformal prediction. With too few values there is no such bound, and the lowest stands in for it.
     """

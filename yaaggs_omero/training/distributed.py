@@ -17,7 +17,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from yaaggs_omero.cache import cache_folder
 from yaaggs_omero.errors import YaaggsError
-from yaaggs_omero.model.runtime import choose_device
+from yaaggs_omero.model.processors import chosen_device
 
 Item = TypeVar("Item")
 
@@ -27,12 +27,12 @@ _LONGEST_WAIT = timedelta(hours=12)  # for the slowest process to read its share
 @contextmanager
 def joined(device_name: str) -> Iterator[torch.device]:
     """Join the other processes, and yield this process's device."""
-    device = choose_device(device_name)
+    device = torch.device(chosen_device(device_name))
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield device
         return
     if device.type == "cuda":
-        torch.cuda.set_device(device := choose_device(f"cuda:{os.environ['LOCAL_RANK']}"))
+        torch.cuda.set_device(device := torch.device(chosen_device(f"cuda:{os.environ['LOCAL_RANK']}")))
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_LONGEST_WAIT)
     try:
         if not is_leader():

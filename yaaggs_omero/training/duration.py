@@ -11,7 +11,7 @@ import numpy as np
 from yaaggs_omero.errors import NotGradableError
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.detector import Detector
-from yaaggs_omero.model.runtime import torch_encoder
+from yaaggs_omero.model.torch_runtime import torch_encoder
 from yaaggs_omero.plurals import counted
 from yaaggs_omero.slides.references import Opener
 from yaaggs_omero.training import distributed

@@ -12,10 +12,10 @@ from torch import Tensor
 
 from yaaggs_omero.cache import digest, entry_of_slide
 from yaaggs_omero.model.card import Precision, id_of
-from yaaggs_omero.model.detector import FEATURES_VERSION, Detector
-from yaaggs_omero.model.folder import serialised
-from yaaggs_omero.model.grader import FeatureMap
-from yaaggs_omero.model.runtime import Encoder, encoder_for, has_fast_bf16, torch_encoder
+from yaaggs_omero.model.detector import Detector
+from yaaggs_omero.model.feature_map import FEATURES_VERSION, Encoder, FeatureMap
+from yaaggs_omero.model.networks import serialised
+from yaaggs_omero.model.torch_runtime import encoder_for, has_fast_bf16, torch_encoder
 from yaaggs_omero.progress import track
 from yaaggs_omero.storage import write_whole
 from yaaggs_omero.training import distributed
@@ -46,7 +46,7 @@ class FeatureStore:
         missing = [example for example in distributed.share_of(examples) if not self._file(example).exists()]
         for example in track(missing, "Scoring every patch", len(missing)):
             stored, encode = io.BytesIO(), encoder(self._in_bf16(example))
-            np.save(stored, encode(example.patches.pixels(range(example.patches.count))).numpy())
+            np.save(stored, encode(example.patches.pixels(range(example.patches.count))))
             write_whole({self._file(example): stored.getvalue()})
         distributed.wait()
 
@@ -62,4 +62,5 @@ class FeatureStore:
 
     def feature_map(self, example: Example) -> FeatureMap:
         features = self.features(example)
-        return FeatureMap(torch.tensor(example.patches.cells()), features, self._detector.cancer_probability(features))
+        probabilities = self._detector.cancer_probability(features)
+        return FeatureMap(np.array(example.patches.cells()), features.numpy(), probabilities.numpy())

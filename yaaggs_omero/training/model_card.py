@@ -14,11 +14,12 @@ from yaaggs_omero.training.epochs import History
 
 Curves = Mapping[int, list[History]]  # for stages 1 and 2, each network's history
 
+MODEL_CARD_FILE = "README.md"
 _SCORES = {1: "Tuning ROC AUC", 2: "Tuning QWK"}
 
 
 def records_of(card: ModelCard, curves: Curves) -> dict[str, bytes]:
-    """By file name."""
+    """Return the content of each of these files, by its name."""
     rows = [
         (stage, network, epoch, round(loss, 5), round(score, 5))
         for stage, histories in curves.items()
@@ -26,7 +27,7 @@ def records_of(card: ModelCard, curves: Curves) -> dict[str, bytes]:
         for epoch, (loss, score) in enumerate(history, start=1)
     ]
     return {
-        "README.md": _model_card(card).encode(),
+        MODEL_CARD_FILE: model_card(card).encode(),
         "learning_curves.csv": csv_bytes(["stage", "network", "epoch", "training_loss", "tuning_score"], rows),
         "learning_curves.png": _picture({stage: histories for stage, histories in curves.items() if histories}),
     }
@@ -47,7 +48,7 @@ def _picture(curves: Curves) -> bytes:
     return picture.getvalue()
 
 
-def _model_card(card: ModelCard) -> str:
+def model_card(card: ModelCard) -> str:
     calibration, training = card.calibration, card.training
     weights = "published" if card.backbone.pretrained else "random"
     start = f"model {training.continues}" if training.continues else f"{weights} weights"
@@ -89,6 +90,7 @@ def _model_card(card: ModelCard) -> str:
             f"near enough to a boundary to be scored again. It {'may be' if one.agrees else 'is not'} used."
             for name, one in card.precisions.items()
         ),
+        *([f"\nIts screen clears {card.screen.cleared_share:.0%} of the benign patches."] if card.screen else []),
         "\n## Limits\n",
         *(f"- {limit}" for limit in limits),
     ]

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.detector import PATTERNS
-from yaaggs_omero.model.grader import smoothed
+from yaaggs_omero.model.feature_map import smoothed
 from yaaggs_omero.training.cohort import Example
 
 _USUAL_SCORES = {1: "3+3", 2: "3+4", 3: "4+3", 4: "4+4", 5: "4+5"}
@@ -24,7 +24,7 @@ def draw_patches(example: Example, scores: Tensor, cancer: int, benign: int, rng
     ranked = scores.argsort(descending=True, stable=True).tolist()
     if example.label.is_cancer:
         sure, wanted = 1, cancer * len(example.labels)
-        around = smoothed(torch.tensor(example.patches.cells()), scores)
+        around = torch.from_numpy(smoothed(np.array(example.patches.cells()), scores.numpy()))
         likely = around.argsort(descending=True, stable=True)[: len(ranked) // 2]
         others = [index for index in likely[around[likely] > 0.5].tolist() if index != ranked[0]]
     else:

@@ -12,12 +12,12 @@ from yaaggs_omero.cache import held_for_training
 from yaaggs_omero.grades import BENIGN, kappa
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.machine import usable_cores
-from yaaggs_omero.model.card import INT8_FILES, Calibration, GraderShape, Method, ModelCard, Training, id_of
+from yaaggs_omero.model.card import Calibration, GraderShape, Method, ModelCard, Training
 from yaaggs_omero.model.decision import Evidence, decide
 from yaaggs_omero.model.detector import new_detector
-from yaaggs_omero.model.folder import Model, Networks, load_model, save_model
+from yaaggs_omero.model.networks import Networks, load_networks, save_model
 from yaaggs_omero.model.seen import SEEN_FILE, Seen, read_seen
-from yaaggs_omero.slides.patches import TYPICAL_STAIN
+from yaaggs_omero.slides.colours import TYPICAL_STAIN
 from yaaggs_omero.slides.references import Opener
 from yaaggs_omero.training import distributed, recipes
 from yaaggs_omero.training.calibration import Aims, calibrate
@@ -33,8 +33,8 @@ from yaaggs_omero.training.duration import duration_words, expected_seconds
 from yaaggs_omero.training.features import FeatureStore
 from yaaggs_omero.training.last_layers import cool_for_new_patients, fit_last_layers
 from yaaggs_omero.training.model_card import records_of
-from yaaggs_omero.training.precision_trials import try_precisions
 from yaaggs_omero.training.recipes import Recipe
+from yaaggs_omero.training.speed_ups import add_speed_ups
 from yaaggs_omero.training.stage1 import train_detector
 from yaaggs_omero.training.stage2 import train_grader
 
@@ -63,13 +63,13 @@ class Options:
 def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: Options) -> ModelCard | None:
     """Train a model, write it to `out` and return its card. Under `torchrun`, all but the first process return None."""
     slides = with_fraction_of_train(slides, options.train_fraction, options.seed)
-    earlier = load_model(options.init, "cpu", "fp32") if options.init else None
-    method = earlier.card.method if earlier else options.method
+    earlier, inherited = load_networks(options.init) if options.init else (None, None)
+    method = earlier.method if earlier else options.method
     torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))  # PyTorch overlooks a container's limit
     torch.manual_seed(options.seed)
     recipe = _recipe(options, method, earlier, [slide for slide in slides if slide.split == "train"])
-    if earlier:
-        detector = earlier.networks.detector
+    if inherited:
+        detector = inherited.detector
     else:
         detector = new_detector(options.backbone, options.pretrained, method.classes, recipe.detector.middle_stages)
     recipe = recipes.for_detector(recipe, detector)
@@ -93,7 +93,7 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
         fit_last_layers(detector, store, cohort.train)
         cool_for_new_patients(detector, store, cohort.choosing)
     networks = Networks(detector, method, GraderShape.model_validate(recipe.grader, from_attributes=True))
-    starts = earlier.networks.graders if earlier else [None] * recipe.grader.members
+    starts = inherited.graders if inherited else [None] * recipe.grader.members
     grader_histories = []
     for member, start in enumerate(starts):
         networks.graders[member], history = train_grader(
@@ -104,34 +104,31 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
     if networks.benign:
         networks.benign.fit(store.features(example) for example in cohort.train if not example.label.is_cancer)
 
-    evidence = [networks.evidence(store.feature_map(example)) for example in cohort.calibrating]
+    scorer = networks.scorer()
+    evidence = [scorer.evidence(store.feature_map(example)) for example in cohort.calibrating]
     labels = [example.label for example in cohort.calibrating]
     calibration = calibrate(labels, evidence, options.aims, cohort.calibrates_apart)
     for caveat in calibration.caveats:
         log.warning("%s", caveat)
-    precisions, int8 = try_precisions(networks, store, cohort, calibration, recipe.patching.input_px)
     card = ModelCard(
         id=networks.id(),
         method=method,
-        demonstration=options.demonstration or bool(earlier and earlier.card.demonstration),
+        demonstration=options.demonstration or bool(earlier and earlier.demonstration),
         backbone=detector.description,
         patching=recipe.patching,
         has_pattern_layer=detector.patterns is not None,
         grader=networks.shape,
         calibration=calibration,
-        barely_seen_groups=barely_seen_groups(cohort.train, earlier.card if earlier else None),
-        precisions=precisions,
-        int8_id=id_of(b"".join(int8)) if int8 else None,
+        barely_seen_groups=barely_seen_groups(cohort.train, earlier),
         training=_training(options, recipe, cohort, earlier),
         tuning_metrics=_tuning_metrics(labels, evidence, calibration),
     )
     records = records_of(card, {1: [detector_history] if detector_history else [], 2: grader_histories})
-    records |= dict(zip(INT8_FILES, int8 or (), strict=False))
     save_model(out, card, networks, records | {SEEN_FILE: _seen(cohort, options.init).model_dump_json().encode()})
-    return card
+    return add_speed_ups(out, card, networks, store, cohort)
 
 
-def _recipe(options: Options, method: Method, earlier: Model | None, train: Sequence[LabelledSlide]) -> Recipe:
+def _recipe(options: Options, method: Method, earlier: ModelCard | None, train: Sequence[LabelledSlide]) -> Recipe:
     knows_something = options.pretrained or earlier is not None
     labels = len({slide.bag if slide.bag and slide.is_cancer else slide.scan for slide in train})
     default = recipes.default_recipe(len(train), max(1, labels), knows_something)
@@ -144,19 +141,19 @@ def _recipe(options: Options, method: Method, earlier: Model | None, train: Sequ
     if options.stain_normalisation is not None:
         patching = replace(patching, stain_target=TYPICAL_STAIN if options.stain_normalisation else None)
     if earlier:
-        patching = earlier.card.patching
+        patching = earlier.patching
         detector = replace(detector, fit_head_first=detector.only_last_layer, fit_head_last=False)
-        grader = replace(grader, **earlier.card.grader.model_dump())
+        grader = replace(grader, **earlier.grader.model_dump())
     elif detector.only_last_layer and not options.pretrained:
         log.warning("The method %s never trains its backbone, so with --no-pretrained its features are random.", method)
     return Recipe(patching, detector, grader)
 
 
-def _training(options: Options, recipe: Recipe, cohort: Cohort, earlier: Model | None) -> Training:
+def _training(options: Options, recipe: Recipe, cohort: Cohort, earlier: ModelCard | None) -> Training:
     return Training(
         recipe=options.recipe,
         seed=options.seed,
-        continues=earlier.card.id if earlier else None,
+        continues=earlier.id if earlier else None,
         train=counts_of(cohort.train),
         tune=counts_of(cohort.tune),
         unreadable=sum(cohort.left_out.values()),

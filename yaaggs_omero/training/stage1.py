@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.card import id_of
 from yaaggs_omero.model.detector import Detector
-from yaaggs_omero.model.folder import serialised
-from yaaggs_omero.model.runtime import has_fast_bf16
+from yaaggs_omero.model.networks import serialised
+from yaaggs_omero.model.torch_runtime import has_fast_bf16
 from yaaggs_omero.progress import track
 from yaaggs_omero.slides.slide import Pixels
 from yaaggs_omero.training import distributed
@@ -171,7 +171,8 @@ def _score_again(
         patches = examples[position].patches
         length = recipe.detector.shortlist and recipe.detector.shortlist * len(patches.slides)
         indices = _shortlist(scores[patches.key], length, np.random.default_rng([*seed, position]))
-        fresh[patches.key] = indices, detector.cancer_probability(encode(patches.pixels(indices))).tolist()
+        features = torch.from_numpy(encode(patches.pixels(indices)))
+        fresh[patches.key] = indices, detector.cancer_probability(features).tolist()
     fresh = distributed.merged(fresh)
     for key, (indices, probabilities) in fresh.items():
         scores[key][indices] = torch.tensor(probabilities)

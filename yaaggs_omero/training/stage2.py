@@ -1,5 +1,6 @@
 """Train the graders on the detector's feature maps."""
 
+import functools
 import logging
 import zlib
 from collections.abc import Callable, Sequence
@@ -13,8 +14,8 @@ from yaaggs_omero.grades import BENIGN, GRADE_GROUPS, kappa
 from yaaggs_omero.model.card import Calibration, id_of
 from yaaggs_omero.model.clam import Clam
 from yaaggs_omero.model.decision import Evidence, decide
-from yaaggs_omero.model.folder import Networks, serialised
-from yaaggs_omero.model.grader import FeatureMap
+from yaaggs_omero.model.feature_map import FeatureMap
+from yaaggs_omero.model.networks import Networks, serialised
 from yaaggs_omero.progress import track
 from yaaggs_omero.training.cohort import Cohort, Example
 from yaaggs_omero.training.epochs import Epochs, History, checkpoint_for
@@ -47,8 +48,13 @@ def train_grader(
     if start is not None:
         grader.load_state_dict(start.state_dict())
 
+    scorer = networks.scorer()
+
     def map_of(example: Example) -> FeatureMap:
-        return networks.grader_input(store.feature_map(example))
+        return scorer.grader_input(store.feature_map(example))
+
+    if recipe.reads_scores:  # three numbers for each patch fit in memory, and all the features may not
+        map_of = functools.cache(map_of)
 
     labels = [(one.patches.key, one.label.split, one.label.grade_group) for one in train + tune]
     weights = [id_of(serialised(network)) for network in (networks.detector, grader)]
@@ -80,14 +86,14 @@ def _loss(grader: nn.Module, maps: Sequence[FeatureMap], groups: Sequence[int], 
 
 
 def _varied(feature_map: FeatureMap, recipe: GraderRecipe, rng: np.random.Generator) -> FeatureMap:
-    kept = torch.from_numpy(rng.random(len(feature_map.cells)) >= recipe.dropped_patches)
+    kept = rng.random(len(feature_map.cells)) >= recipe.dropped_patches
     kept[feature_map.cancer_probability.argmax()] = True  # without it a small focus could vanish, and the label not
     cells = feature_map.cells[kept]
     if recipe.flips:
-        cells = cells[:, rng.permutation(2)] * torch.from_numpy(rng.choice([1, -1], 2))
+        cells = cells[:, rng.permutation(2)] * rng.choice([1, -1], 2)
     features = feature_map.features[kept]
     if recipe.reads_scores:
-        features = features + _PATIENT_SHIFT * torch.randn(features.shape[1])
+        features = features + _PATIENT_SHIFT * torch.randn(features.shape[1]).numpy()
     return FeatureMap(cells, features, feature_map.cancer_probability[kept])
 
 

@@ -1,4 +1,4 @@
-"""What a worker does with one slide. Only workers import PyTorch."""
+"""What a worker does with one slide. Only workers load the networks."""
 
 import functools
 import tempfile
@@ -83,7 +83,6 @@ def _reporter(model_folder: Path, model_id: str, device: str, precision: str) ->
         raise YaaggsError(
             f"{model_folder} holds model {model.card.id}, but this run began with {model_id}. Start again."
         )
-    model.encoder(model.precision)
 
     def report_on(slide: Slide, scan: Scan) -> Report:
         graded = grade(slide, scan, model)

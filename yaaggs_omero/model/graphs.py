@@ -1,0 +1,66 @@
+"""Turn a network of PyTorch into a graph for OpenVINO, and that into int8. This is the only importer of NNCF."""
+
+import io
+import logging
+import tempfile
+import warnings
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from yaaggs_omero.model.feature_map import Values
+from yaaggs_omero.model.openvino_runtime import Graph, openvino
+from yaaggs_omero.slides.slide import Pixels
+
+# DenseNet joins channels of very different sizes before it normalises them. One int8 scale for all wipes out the small.
+_LEFT_IN_FP32 = ["Multiply", "Add", "Subtract", "Divide", "Concat", "AvgPool", "MaxPool", "ReduceMean"]
+
+
+def graph_of(network: nn.Module, patch_px: int) -> Graph:
+    example = torch.zeros(1, patch_px, patch_px, 3, dtype=torch.uint8)
+    with warnings.catch_warnings(action="ignore"):  # about tracing, which is right for one fixed input size
+        if hasattr(torch.jit, "trace"):  # the newest PyTorch has only torch.export, which is slower
+            return openvino.convert_model(network.eval(), example_input=example, input=list(example.shape))
+        return openvino.convert_model(torch.export.export(network.eval(), (example,)), input=list(example.shape))
+
+
+def quantised(graph: Graph, patches: Sequence[Pixels]) -> Graph:
+    """Return the graph in int8, with ranges that fit these patches."""
+    logging.getLogger("torch.utils.cpp_extension").disabled = True  # NNCF makes it warn of a missing CUDA
+    import nncf
+    from nncf.quantization.range_estimator import RangeEstimatorParametersSet
+
+    logging.getLogger("nncf").setLevel(logging.ERROR)  # its own setter also quietens handlers that are not its own
+    first = [node.get_friendly_name() for node in graph.get_ordered_ops() if node.get_type_name() == "Convolution"][:1]
+    settings = nncf.AdvancedQuantizationParameters(
+        overflow_fix=nncf.OverflowFix.ENABLE,  # weights of 7 bits give the same sums with and without VNNI
+        # The usual range is a patch's mean extreme. It cuts off the strongest responses, and doubles the error.
+        activations_range_estimator_params=RangeEstimatorParametersSet.MINMAX,
+        disable_bias_correction=True,  # we remove the mean error from the features instead
+    )
+    with redirect_stdout(io.StringIO()):
+        return nncf.quantize(
+            graph,
+            nncf.Dataset([patch[None] for patch in patches]),
+            subset_size=len(patches),
+            preset=nncf.QuantizationPreset.MIXED,
+            ignored_scope=nncf.IgnoredScope(names=first, types=_LEFT_IN_FP32, validate=False),
+            advanced_parameters=settings,
+        )
+
+
+def with_linear_layer(graph: Graph, weights: Values, bias: Values) -> Graph:
+    """Return a graph whose output is that of this one times the weights, plus the bias."""
+    graph, operations = graph.clone(), openvino.opset13
+    product = operations.matmul(graph.get_result().input_value(0), weights, False, False)
+    return Graph([operations.add(product, bias)], graph.get_parameters())
+
+
+def files_of(graph: Graph) -> tuple[bytes, bytes]:
+    """Return the graph as the two files of OpenVINO's own format."""
+    with tempfile.TemporaryDirectory() as folder:
+        openvino.save_model(graph, Path(folder, "graph.xml"), compress_to_fp16=False)
+        return Path(folder, "graph.xml").read_bytes(), Path(folder, "graph.bin").read_bytes()

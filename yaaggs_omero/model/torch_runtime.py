@@ -1,0 +1,51 @@
+"""Run a detector that is held in PyTorch over many patches."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+import torch
+
+from yaaggs_omero.model.card import Precision
+from yaaggs_omero.model.detector import Detector
+from yaaggs_omero.model.feature_map import Encoder, Values
+from yaaggs_omero.slides.slide import Pixels
+
+_CUDA_BATCH = 64
+_CPU_BATCH = 2  # a CPU is fastest while a batch fits in its cache
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    """Return whether the device computes in bf16. Elsewhere it is emulated, and several times slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def encoder_for(detector: Detector, patch_px: int, precision: Precision) -> Encoder:
+    """Return the fastest encoder for the detector's device. On a CPU this compiles it, which takes seconds."""
+    if detector.mean.device.type != "cpu":
+        return torch_encoder(detector, precision)
+    from yaaggs_omero.model import graphs, openvino_runtime
+
+    return openvino_runtime.encoder(lambda: graphs.graph_of(detector, patch_px), precision)
+
+
+def torch_encoder(detector: Detector, precision: Precision = Precision.FP32) -> Encoder:
+    device = detector.eval().mean.device
+    on_gpu = device.type == "cuda"
+    half = {Precision.BF16: torch.bfloat16, Precision.FP16: torch.float16}.get(precision)
+
+    @torch.no_grad()
+    def encode(patches: Iterable[Pixels]) -> Values:
+        stream, features = iter(patches), []
+        while batch := list(islice(stream, _CUDA_BATCH if on_gpu else _CPU_BATCH)):
+            pixels = torch.from_numpy(np.stack(batch))  # still bytes: they are normalised on the device
+            pixels = pixels.pin_memory().to(device, non_blocking=True) if on_gpu else pixels
+            # A GPU's convolutions would otherwise pass off a shorter format as fp32.
+            exact = torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
+            with exact, torch.autocast(device.type, half, enabled=half is not None):
+                features.append(detector(pixels))
+        return torch.cat(features).float().cpu().numpy() if features else np.empty((0, 0), np.float32)
+
+    return encode
