@@ -30,7 +30,8 @@ def test_a_manifest_keeps_the_label_of_a_part_and_its_split():
 
 
 def test_every_result_opens_whole():
-    assert len(files := list(SECOND.rglob("result.json"))) == 4
+    files = list(SECOND.rglob("result.json"))
+    assert len(files) == 4
     for file in files:
         assert json.loads(file.read_text()).items() <= read_result(file).model_dump(mode="json").items()
 

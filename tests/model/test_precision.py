@@ -147,7 +147,8 @@ def test_grading_on_a_cpu_needs_no_pytorch_once_the_detector_is_compiled(tiny_mo
     load_model(tiny_model, "cpu")
     program = (
         "import sys; from yaaggs_omero import *; "
-        "print(grade_slide(open_slide(sys.argv[2]), load_model(sys.argv[1], 'cpu')).grade_group > 0, 'torch' in sys.modules)"
+        "result = grade_slide(open_slide(sys.argv[2]), load_model(sys.argv[1], 'cpu')); "
+        "print(result.grade_group > 0, 'torch' in sys.modules)"
     )
     command = [sys.executable, "-c", program, tiny_model, tiny_labels.with_name("test-16.tiff")]
     assert subprocess.check_output(command, text=True) == "True False\n"

@@ -59,6 +59,16 @@ def test_a_benign_slide_keeps_the_flag_of_its_one_strangest_patch(fast_model, sl
     calibration = Calibration(benign_limit=0.999 * strangest)
     fast = graded(slides[0], load_model(fast_model), calibration, distance_margin=100)
     assert "unfamiliar_tissue" in fast.result.needs_review
+    just_familiar = graded(slides[0], load_model(fast_model), Calibration(benign_limit=1.001 * strangest))
+    assert "unfamiliar_tissue" not in just_familiar.result.needs_review
+
+
+def test_a_slide_that_needs_further_looks_gets_exactly_the_answer_of_fp32(fast_model, slides):
+    exact, fast = (
+        graded(slides[4], load_model(fast_model, precision=one), Calibration(look_margin=1000)).result
+        for one in ("fp32", "auto")
+    )
+    assert fast.probabilities == pytest.approx(exact.probabilities, abs=1e-6)
 
 
 def test_patches_that_are_cut_again_give_the_same_answer_as_those_that_were_kept(fast_model, slides, monkeypatch):

@@ -66,3 +66,10 @@ def test_doubts_are_named():
     assert decide(Evidence(benign, 0.95, 0.7), calibration).needs_review == ("stages_disagree",)
     assert decide(Evidence(benign, 0.01, 3.0), calibration).needs_review == ("unfamiliar_tissue",)
     assert decide(Evidence(torn, 0.95, 0.7), calibration).needs_review == ("uncertain_grade",)
+
+
+def test_a_threshold_that_will_raise_many_false_alarms_is_warned_of():
+    labels, evidence = tuning_set(200, np.random.default_rng(0))
+    for index in [index for index, label in enumerate(labels) if label.is_cancer][:10]:
+        evidence[index] = Evidence(log_softmax([60.0, 0, 0, 0, 0, 0]), 0.1, 0.7)
+    assert "false alarms" in " ".join(calibrate(labels, evidence, Aims(), kept_apart=True).caveats)

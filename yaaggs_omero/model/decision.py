@@ -67,7 +67,7 @@ def steadied(first: Evidence, further: Iterable[Evidence], calibration: Calibrat
     If all are needed, the first is left out of the mean: only the others are the same for a turned slide.
     """
     looks, more = [first], iter(further)
-    while _is_unsettled(_mean_of(looks, looks), calibration, calibration.look_margin / math.sqrt(len(looks))):
+    while needs_another_look(_mean_of(looks, looks), calibration):
         if (look := next(more, None)) is None:
             return _mean_of(looks[1:] or looks, looks)
         looks.append(look)
@@ -75,14 +75,15 @@ def steadied(first: Evidence, further: Iterable[Evidence], calibration: Calibrat
 
 
 def _mean_of(counted: Sequence[Evidence], looks: Sequence[Evidence]) -> Evidence:
-    """The hottest tile and the distances stay those of the first look, which the heat map shows."""
+    """Average the counted looks. The hottest tile and the distances stay those of the first, as in the heat map."""
     if len(looks) == 1:
         return looks[0]
     mean = np.mean([one.log_probabilities for one in counted], axis=0)
     return replace(looks[0], log_probabilities=mean, looks=tuple(looks))
 
 
-def _is_unsettled(evidence: Evidence, calibration: Calibration, margin: float) -> bool:
+def needs_another_look(evidence: Evidence, calibration: Calibration) -> bool:
+    margin = calibration.look_margin / math.sqrt(len(evidence.looks) or 1)
     return bool((abs(boundaries(evidence, calibration)) < _look_margins(evidence, margin)).any())
 
 

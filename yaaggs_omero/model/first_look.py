@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from yaaggs_omero.model.card import Agreement, Precision, Screening
-from yaaggs_omero.model.decision import Evidence, decide, is_near_a_boundary
+from yaaggs_omero.model.decision import Evidence, decide, is_near_a_boundary, needs_another_look
 from yaaggs_omero.model.feature_map import FeatureMap, log_odds, neighbours_in
 from yaaggs_omero.model.folder import Model
 from yaaggs_omero.model.screen import Estimate, cleared_by
@@ -19,7 +19,7 @@ from yaaggs_omero.slides.slide import Pixels
 WARM = 0.25  # from this probability of cancer, a patch and its neighbours weigh in stage 2
 _LUKEWARM = 0.1
 _NEIGHBOURS_SHARE_OF_ERROR = 1 / 3  # about what is left of it once the lukewarm patches are exact
-_DISTANCE_MARGIN = 1.04  # a fast precision misjudges a distance by about 1%
+_DISTANCE_MARGIN = 1.04  # by which a fast precision may understate a distance. Mostly it overstates it
 _STRANGE_AT_ONCE = 16
 _KEPT_PATCHES = 300  # the pixels of any others are cut again when they are needed, so that memory stays flat
 _NO_PIXELS = np.empty((0, 0, 3), np.uint8)
@@ -55,6 +55,9 @@ class FirstLook:
             self._check_the_precision(model.card.precisions[model.precision])
             if model.screen:  # exact scores may have moved the slide nearer to a boundary
                 self._check_the_screen(model.screen.settings)
+        if needs_another_look(self.evidence(), self._calibration):  # further looks build on every patch of this one
+            self.precision = Precision.FP32
+            self._score(~self._is_exact, Precision.FP32)
 
     @property
     def feature_map(self) -> FeatureMap:
@@ -96,7 +99,15 @@ class FirstLook:
         if not decide(self.evidence(), self._calibration).grade_group:
             nearly_hot = logit(self._calibration.hot_tile) - agreement.benign_margin
             self._score(~self._is_exact & (log_odds(self.feature_map.cancer_probability) > nearly_hot), Precision.FP32)
+            self._confirm_the_strangest()
             self._look_for_strange_tissue(~self._is_exact & ~self.only_screened, _DISTANCE_MARGIN, Precision.FP32)
+
+    def _confirm_the_strangest(self) -> None:
+        """Score in fp32 the patch that flags the slide as unfamiliar. A fast precision's noise adds to a distance."""
+        while (from_benign := self._distances[:, 1]).max() > self._calibration.distance_limits[1]:
+            if self._is_exact[strangest := from_benign.argmax()]:
+                return
+            self._score(np.arange(len(from_benign)) == strangest, Precision.FP32)
 
     def _is_within(self, agreement: Agreement, share: float = 1) -> bool:
         """Return whether the slide lies within this share of the agreement's margins from a boundary."""

@@ -42,10 +42,11 @@ def calibrate(
     benign = [one for one, cancer in zip(evidence, is_cancer, strict=True) if not cancer]
     benign_tiles, strangest = [one.hottest_tile or 0 for one in benign], [one.strangest_tile for one in benign]
     distances = [one.distance for one in evidence]
+    # Never above one half: a slide that is likelier cancer than not is not called benign.
+    threshold = min(0.5, lower_bound(1 - probabilities[is_cancer, BENIGN], aims.sensitivity))
     return Calibration(
         temperature=temperature,
-        # Never above one half: a slide that is likelier cancer than not is not called benign.
-        cancer_threshold=min(0.5, lower_bound(1 - probabilities[is_cancer, BENIGN], aims.sensitivity)),
+        cancer_threshold=threshold,
         plausible_from=lower_bound(probabilities[graded, truth], aims.coverage),
         cancer_plausible_from=_CANCER_PLAUSIBLE_FROM,
         hot_tile=float(np.quantile(benign_tiles or [0.5], _BENIGN_WITHOUT_HOT_TILE).clip(*_HOT_TILE_LIMITS)),
@@ -54,7 +55,7 @@ def calibrate(
         look_margin=_LOOK_MARGIN,
         sensitivity=aims.sensitivity,
         coverage=aims.coverage,
-        caveats=_caveats(labels, aims, kept_apart),
+        caveats=_caveats(labels, aims, kept_apart, threshold),
     )
 
 
@@ -78,8 +79,13 @@ def _temperature(logits: np.ndarray, truth: np.ndarray) -> float:
     return float(minimize_scalar(loss, bounds=_TEMPERATURES).x)
 
 
-def _caveats(labels: Sequence[LabelledSlide], aims: Aims, kept_apart: bool) -> tuple[str, ...]:
+def _caveats(labels: Sequence[LabelledSlide], aims: Aims, kept_apart: bool, threshold: float) -> tuple[str, ...]:
     caveats = []
+    if threshold < _CANCER_PLAUSIBLE_FROM:
+        caveats.append(
+            f"To find {aims.sensitivity:.0%} of the tuning cancers, a slide is called cancer from a probability of "
+            f"only {threshold:.2g}. Expect many false alarms. Check the tuning slides' labels, and add more cases."
+        )
     cancers = len({label.case_id for label in labels if label.is_cancer})
     graded = len({label.case_id for label in labels if label.grade_group is not None})
     for cases, kind, aim, share in (
