@@ -3,6 +3,7 @@
 The slides' entries go last, so a run that was interrupted is finished by repeating it.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -60,6 +61,8 @@ def forget(config: Config, request: Request) -> Iterator[str]:
         work = dict.fromkeys([*files, *_other_work(found, [*projects, *ready_projects(record.folder.root)])])
     yield "People's work is left alone:" if work else "We know of no work of people on these slides."
     yield from (f"  {line}" for line in work)
+    if work and request.dry_run:
+        yield "The real run may list less, since it removes entries from a project that QuPath has never saved."
     yield from lines
     yield "The scans themselves, the lab's own tables, evaluation reports and backups are not changed."
 
@@ -72,7 +75,8 @@ def _manifests(record: Record, named: Sequence[Path | None]) -> list[Path]:
 def _summary(found: Withdrawal, dry_run: bool) -> Iterator[str]:
     verb = "Would forget" if dry_run else "Forgetting"
     yield f"{verb} {counted(len(found.cases), 'case')}, with {counted(len(found.scans), 'slide')}."
-    yield from (f"  {name}" for name in sorted({scan.name for scan, _ in found.scans.values()}))
+    for name, count in sorted(Counter(scan.name for scan, _ in found.scans.values()).items()):
+        yield f"  {name}" + (f", in {count} places" if count > 1 else "")
     yield from (f"  {counted(count, 'row')} in {file}" for file, count in found.rows.items())
 
 
