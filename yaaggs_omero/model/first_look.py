@@ -138,4 +138,4 @@ def around_warmth(feature_map: FeatureMap) -> Mask:
     """Return the warm patches and the hottest one, with all their neighbours."""
     probability = feature_map.cancer_probability
     warm = (probability >= WARM) | (probability == probability.max())
-    return np.append(warm, False)[neighbours_in([feature_map.cells])].any(axis=1)
+    return np.append(warm, False)[neighbours_in([feature_map.cells])].max(axis=1)

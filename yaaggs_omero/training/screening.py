@@ -121,7 +121,8 @@ def _screening(estimates: Sequence[Estimate], trials: Trials, screen_id: str) ->
         cleared_share=0,
         agreement=agreement_of(trials.exact, trials.exact, calibration),
     )
-    screened, of_benign, distance_margin = [], [], 1.0
+    screened, distance_margin = [], 1.0
+    of_benign: list[bool] = []
     for slide, exact, estimate in zip(trials.slides, maps, estimates, strict=True):
         cleared = cleared_by(thresholds, estimate, scorer, calibration)
         of_benign += [] if slide.label.is_cancer else cleared.tolist()
