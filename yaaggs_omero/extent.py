@@ -23,7 +23,7 @@ _STEPS = [(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1)]  # 
 
 
 def measure_pieces(mask: Mask, frame: Frame, cancer: Sequence[Tile]) -> tuple[Piece, ...]:
-    """Every piece in a tissue mask of the whole frame; the one with the most cancer first, then the longest."""
+    """Measure each piece in a tissue mask of the whole frame. The one with most cancer is first, then the longest."""
     scale = np.array([frame.width_px / mask.shape[1], frame.height_px / mask.shape[0]])
     node_mm = _NODE_PX * scale[0] * frame.mpp_x / 1000
     in_cancer = np.zeros_like(mask)
@@ -60,7 +60,7 @@ def _nodes(mask: Mask) -> Mask:
 
 
 def _lengths(piece: Mask, cancer: Mask) -> tuple[float, float]:
-    """In nodes. Each node takes the place of its nearest point on the axis; benign gaps are not counted."""
+    """Return the lengths of a piece and of its cancer along its axis, in nodes. Benign gaps are not counted."""
     graph = _graph(piece)
     one_end = int(dijkstra(graph, directed=False, indices=0).argmax())
     from_one = dijkstra(graph, directed=False, indices=one_end)

@@ -4,7 +4,7 @@ DEVICE_PATTERN = r"^(auto|cpu|cuda(:\d+)?)$"
 
 
 def usable_cores() -> int:
-    """Within a container's CPU limit and the process's affinity, which the plain count of cores ignores."""
+    """Return the number of cores within a container's CPU limit and this process's affinity."""
     import joblib  # slow to import, and `status` never needs it
 
     return joblib.cpu_count()

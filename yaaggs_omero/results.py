@@ -141,7 +141,7 @@ class Result(Answer):
         return self
 
     def without_shapes(self) -> Self:
-        """For lists of many results."""
+        """Return the result without its tiles and outlines, so that a list of many takes little memory."""
         return self.model_copy(update={"tiles": (), "pieces": (), "unassessed": ()})
 
     def to_json(self) -> bytes:

@@ -21,6 +21,7 @@ NOISE = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)
 WRITERS = {
     "tif": lambda path: write_tiff(path, NOISE, compression="jpeg"),
     "svs": lambda path: write_tiff(path, NOISE, compression="jpeg", description="Aperio |MPP = 1"),
+    "raw.svs": lambda path: write_tiff(path, NOISE, compression=None, description="Aperio |MPP = 1"),
     "png": lambda path: Image.fromarray(NOISE).save(path),
 }
 
@@ -55,7 +56,7 @@ def test_every_reader_reads_its_specimens():
         ("tif", "tifffile.TiffFile"),
         ("tif", "yaaggs_omero.slides.tiff_reader._size_of"),
         ("svs", "openslide.OpenSlide.detect_format"),
-        ("svs", "yaaggs_omero.slides.openslide_reader.on_background"),
+        ("raw.svs", "yaaggs_omero.slides.openslide_reader.on_background"),
         ("png", "yaaggs_omero.slides.picture_reader.on_background"),
     ],
 )
@@ -63,6 +64,12 @@ def test_a_bug_or_a_library_that_has_changed_is_our_fault(kind, step, error, tmp
     path = written(kind, tmp_path)
     monkeypatch.setattr(step, raising(error))
     assert "not in the slide" in str(failure_of(path, OurFaultError))
+
+
+def test_a_broken_openslide_is_noticed_although_we_decode_jpeg_ourselves(monkeypatch):
+    monkeypatch.setattr(openslide.OpenSlide, "read_region", raising(openslide.OpenSlideError("broken")))
+    with pytest.raises(OurFaultError):
+        require_working_readers()
 
 
 def test_a_decoder_that_objects_to_sound_files_too_is_at_fault(tmp_path, monkeypatch):

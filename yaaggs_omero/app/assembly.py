@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def daemon_for(config: Config, dry_run: bool = False) -> Iterator[Daemon]:
-    """Every mistake in the configuration is found before anything is written."""
+    """Yield the daemon for a configuration. Every mistake in that is found before anything is written."""
     card, _ = read_card_for_grading(config.required("model")), config.required("out")
     with server_for(config.omero if config.watches_omero else None) as server:
         sources, destinations = sources_for(config, server), destinations_for(config, server)
@@ -104,7 +104,7 @@ def destinations_for(config: Config, server: "Server | None") -> list[Destinatio
 
 
 def _lookouts(config: Config, server: "Server | None", upkeep: Upkeep) -> list[Chore]:
-    """Asking OMERO for every slide's labels is a load on it, so only a daemon that waits for them does it."""
+    """Return the chore that looks for new diagnoses. It loads OMERO, so only a daemon that hides answers has it."""
     if not upkeep.hides or not (config.qupath or server):
         return []
     return [Chore("Looking for diagnoses", partial(look_for_sign_outs, config, server, upkeep.record), config.sweep_s)]

@@ -77,7 +77,7 @@ class Config(_Table):
 
     @property
     def watches_omero(self) -> bool:
-        """An [omero] table with no scope is just a login, for other commands."""
+        """Whether OMERO is watched. An [omero] table with no scope is only a login, for other commands."""
         return bool(self.omero and self.omero.scope)
 
     @property
@@ -88,7 +88,7 @@ class Config(_Table):
 
     @property
     def start_of_since(self) -> datetime | None:
-        """Midnight by this machine's clock."""
+        """The start of the day that `since` names, by this machine's clock."""
         return datetime.combine(self.since, time.min).astimezone() if self.since else None
 
 
@@ -123,7 +123,7 @@ def example() -> str:
 
 
 def overridden(table: Table, **options: Any) -> Table:
-    """A copy with the values of command-line options, apart from those that are None."""
+    """Return a copy with the values of command-line options, apart from those that are None."""
     return table.model_copy(update={key: value for key, value in options.items() if value is not None})
 
 
@@ -139,7 +139,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 
 def _in_words(problem: ErrorDetails) -> str:
-    """Name the key and never its value, which may be a password under a mistyped key."""
+    """Describe a mistake by its key and never by its value, which may be a password under a mistyped key."""
     key = ".".join(part for part in problem["loc"] if isinstance(part, str))
     match problem["type"]:
         case "extra_forbidden":

@@ -22,7 +22,7 @@ _FEWEST_TO_SPLICE = 5  # cancer patches, so that a fifth is at least one
 
 
 def pure_score(label: LabelledSlide) -> str | None:
-    """A score of one pattern. Where only the group is known, that stands in for it."""
+    """Return the slide's score if it has only one pattern. Where only the group is known, that stands in for it."""
     score = _PURE_SCORES.get(label.grade_group or 0)
     return score if label.gleason_score in (None, score) else None
 
@@ -45,7 +45,7 @@ class PatternSample:
             self._drawn[score] = sorted(entries, key=lambda entry: entry[0])[:PATCHES_PER_SCORE]
 
     def embedded(self) -> dict[str, NDArray[np.float64]]:
-        """Each score's points in the plane, by t-SNE. Nothing unless two scores have enough patches."""
+        """Return each score's points in the plane, by t-SNE, or nothing unless two scores have enough patches."""
         drawn = {score: entries for score, entries in sorted(self._drawn.items()) if len(entries) >= _FEWEST_PATCHES}
         if len(drawn) < 2:
             return {}
@@ -66,7 +66,7 @@ class SpliceSample:
             maps[:] = sorted([*maps, graded.feature_map], key=_cancer_in, reverse=True)[:PAIRS]
 
     def probabilities(self, model: Model) -> NDArray[np.float64]:
-        """Pairs x `SHARES` x classes."""
+        """Return the six probabilities of each pair of slides, spliced at each of the `SHARES`."""
         pairs = zip(self._maps["3+3"], self._maps["4+4"], strict=False)
         logits = [
             [model.scorer.evidence(spliced(*pair, share)).log_probabilities for share in SHARES] for pair in pairs
@@ -75,7 +75,7 @@ class SpliceSample:
 
 
 def spliced(first: FeatureMap, second: FeatureMap, share: float) -> FeatureMap:
-    """A length of each slide, end to end, such that `share` of the cancer is from the second."""
+    """Join a length of each slide, end to end, such that `share` of the cancer is from the second."""
     cancer = min(_cancer_in(first), _cancer_in(second))
     parts = [_start_of(one, amount * cancer) for one, amount in ((first, 1 - share), (second, share)) if amount]
     offset = np.array([int(parts[0].cells[:, 0].max()) + 1, 0])
@@ -91,7 +91,7 @@ def _cancer_in(feature_map: FeatureMap) -> float:
 
 
 def _start_of(feature_map: FeatureMap, cancer: float) -> FeatureMap:
-    """The slide laid along x, from its left end to where it has held this much cancer."""
+    """Return the slide laid along x, from its left end to where it has held this much cancer."""
     cells = feature_map.cells - feature_map.cells.min(axis=0)
     cells = cells[:, ::-1] if cells[:, 1].max() > cells[:, 0].max() else cells
     order = cells[:, 0].argsort(stable=True)

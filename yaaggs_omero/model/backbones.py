@@ -87,7 +87,7 @@ def blank_backbone(description: Backbone) -> nn.Module:
 
 
 def _created(name: str, arguments: dict[str, Any], pretrained: bool = False) -> nn.Module:
-    """A model's card is JSON, so it holds the name of a layer where timm wants its class."""
+    """Create a timm network. A model's card is JSON, so it holds the name of a layer where timm wants its class."""
     if arguments.get("mlp_layer") == "SwiGLUPacked":
         arguments = arguments | {"mlp_layer": SwiGLUPacked}
     return timm.create_model(name, pretrained=pretrained, **arguments)

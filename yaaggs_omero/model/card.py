@@ -31,7 +31,7 @@ class Method(StrEnum):
 
     @property
     def classes(self) -> int:
-        """The detector's: benign and cancer, or benign and Gleason patterns 3, 4 and 5."""
+        """The number of the detector's classes: benign and cancer, or benign and Gleason patterns 3, 4 and 5."""
         return 4 if self == Method.MULTICLASS_MIL else 2
 
     @property

@@ -27,7 +27,7 @@ class Clam(nn.Module):
         return self.classify(torch.stack([attention.softmax(dim=0) @ patches for patches, attention in slides]))
 
     def clustering_loss(self, feature_map: FeatureMap, group: int) -> Tensor:
-        """The most attended patches are evidence of the slide's class and no other; the least attended are not."""
+        """Return a loss that makes the most attended patches evidence of the slide's class, and the least not."""
         patches, attention = self._attended(feature_map)
         count = max(1, min(_CLUSTERED_PATCHES, len(patches) // 2))
         ranked = self.cluster(patches[attention.argsort(descending=True)])

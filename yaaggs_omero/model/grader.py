@@ -61,7 +61,7 @@ def _windows(cells: Tensor, neighbours: Tensor) -> Tensor:
 
 
 def _pooled(cells: Tensor, cancer_probability: Tensor) -> Tensor:
-    """A grade describes the cancer, however little there is: so weigh each cell by its probability of cancer."""
+    """Pool a slide's cells into one row. Each weighs by its probability of cancer, since the grade is the cancer's."""
     weights = cancer_probability[:, None]
     mean = (weights * cells).sum(dim=0) / (weights.sum() + 0.1)
     strongest = torch.logit(weights.amax(dim=0), eps=1e-4) / LOGIT_SCALE

@@ -52,5 +52,5 @@ def fingerprint_of(thumbnail: Pixels) -> str:
 
 
 def read_seen(folder: Path) -> Seen | None:
-    """None if the file was removed, as a lab may do before it shares a model."""
+    """Return what a model learnt from, or None if a lab removed that file before sharing the model."""
     return read_versioned(folder / SEEN_FILE, Seen) if (folder / SEEN_FILE).exists() else None

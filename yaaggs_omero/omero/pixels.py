@@ -28,7 +28,7 @@ _CORNER_PX = 128
 
 
 def open_image(server: Server, image: OmeroImage, mpp: float | None = None) -> Slide:
-    """Needs only the right to read. Raises `UnavailableError` until the import is over and the pyramid is built."""
+    """Open an image to read it. Raise `UnavailableError` until its import is over and its pyramid is built."""
     _require_same_server(server, image)
     record, pixels = server.call(partial(_gradable_image, image_id=image.image_id))
     recorded_mpp = images.recorded_mpp(pixels)
@@ -105,7 +105,7 @@ def _has_built_pyramid(connection: Connection, image: ImageRecord) -> bool:
 
 
 class _OmeroSlide:
-    """Each reading thread borrows a store of its own, since the level is state on the server."""
+    """A `Slide` read as tiles. Each thread borrows its own store, since the server keeps the level in the store."""
 
     def __init__(self, server: Server, image: ImageRecord, pixels: Model, frame: Frame) -> None:
         self.frame = frame
@@ -162,7 +162,7 @@ class _OmeroSlide:
 
 
 class _Store:
-    """It is opened when it is first used, and outlives the session that opened it."""
+    """One of the server's pixel stores. It opens when first used, and opens again after a new login."""
 
     def __init__(self, server: Server, image: ImageRecord, pixels_id: int) -> None:
         self._server = server

@@ -65,7 +65,7 @@ def coloured_background(sample: Pixels) -> Colour | None:
 
 
 def glass_colour(sample: Pixels) -> Colour:
-    """The commonest colour if it is bright and nearly grey; otherwise white. Unscanned areas are ignored."""
+    """Return the commonest colour if it is bright and nearly grey, and otherwise white. Unscanned areas are ignored."""
     scanned = _scanned(sample)
     bright = scanned.compress(_is_like_glass(scanned), axis=0)
     if len(bright):
@@ -77,13 +77,13 @@ def glass_colour(sample: Pixels) -> Colour:
 
 
 def is_dark_field(sample: Pixels) -> bool:
-    """Whether the background is dark, as in fluorescence. Some scanners fill unscanned areas with black."""
+    """Return whether the background is dark, as in fluorescence. Some scanners fill unscanned areas with black."""
     dark, bright = (largest(sample) < 60).mean(), (smallest(sample) > 150).mean()
     return bool(dark > 0.5 and bright < 0.1 * (1 - dark) + 1e-6)
 
 
 def stained(pixels: Pixels, glass: Colour, mpp: float) -> Mask:
-    """Where there is haematoxylin or eosin, both of which absorb green, and no pen stroke."""
+    """Return where there is haematoxylin or eosin, both of which absorb green, and no pen stroke."""
     red, green, blue = (-np.log(np.maximum(pixels[..., at], 1) / np.float32(glass[at])) for at in range(3))
     coloured = (green > 0.06) & (green - np.minimum(red, blue) > 0.025 + 0.08 * green)
     blue_or_green = (red > 1.3 * green + 0.05) | ((red > 1.5) & (red > 0.9 * green))
@@ -99,6 +99,6 @@ def stained(pixels: Pixels, glass: Colour, mpp: float) -> Mask:
 
 
 def restaining_table(glass: Colour, gains: NDArray[np.float64]) -> list[int]:
-    """For Pillow's `point`: it multiplies each channel's optical density by its gain, and makes the glass white."""
+    """Return a table for Pillow's `point` that multiplies each channel's density by its gain, and whitens the glass."""
     transmitted = np.minimum(np.arange(256) / np.array(glass)[:, None], 1)
     return (255 * transmitted ** gains[:, None]).round().astype(np.uint8).ravel().tolist()

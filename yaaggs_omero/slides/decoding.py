@@ -85,7 +85,7 @@ def fault_of_system(error: Exception, text: str = "") -> UnavailableError | None
 
 
 def _is_an_objection(error: Exception) -> bool:
-    """Whether a decoder raised this about what it read. Decoders raise many kinds, so the place tells more."""
+    """Return whether a decoder raised this about the file. Decoders raise many kinds, so we judge by the place."""
     if isinstance(error, DamageFoundError):
         return True
     if isinstance(error, _NEVER_THE_FILES_FAULT) or isinstance(error.__cause__, ImportError):
@@ -113,7 +113,7 @@ def not_in_colour() -> NotGradableError:
 
 
 def on_background(picture: Image.Image, background: str = "white") -> Pixels:
-    """Unscanned areas are transparent; with alpha merely dropped they would be black."""
+    """Return the picture on a plain background. Its unscanned areas are transparent, and would otherwise be black."""
     flat = Image.new("RGB", picture.size, background)
     flat.paste(picture, mask=picture)
     return np.asarray(flat)

@@ -64,6 +64,6 @@ def _shows_tissue_in(tiles: list[Box], full: Level, reduced: list[TiffPicture]) 
 
 
 def _is_tissue(pixels: Pixels) -> bool:
-    """Both stains absorb more green than red or blue."""
+    """Return whether these pixels show tissue. Both stains absorb more green than red or blue."""
     is_stained = pixels[..., [0, 2]].min(axis=-1).astype(int) - pixels[..., 1] > 10
     return bool(is_stained.sum() > _LEAST_TISSUE * is_stained.size)

@@ -164,7 +164,7 @@ def _looks_like_a_scan(file: Path) -> bool:
 
 
 def _visible(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The files and the subfolders. Pipes and broken links are neither."""
+    """Return a folder's files and its subfolders. Pipes and broken links are neither."""
     files, subfolders = [], []
     with os.scandir(folder) as entries:
         for entry in sorted(entries, key=lambda entry: entry.name):
@@ -182,12 +182,12 @@ def _visible(folder: Path) -> tuple[list[Path], list[Path]]:
 
 @functools.cache
 def _warn_once(_path: Path, message: str) -> None:
-    """The path stays out of the log, since it may name a patient."""
+    """Warn of a skipped path without naming it, since a path may name a patient."""
     log.warning(message)
 
 
 def _not_slides(folder: Path, files: list[Path]) -> set[Path]:
-    """Pictures, and folders of pictures, that belong to another file."""
+    """Return the pictures, and the folders of pictures, that belong to another file."""
     claimed = set()
     for file in files:
         suffix = file.suffix.lower()
@@ -231,7 +231,7 @@ def _side_folder(slide: Path) -> Path:
 
 
 def _listed_in(index: Path) -> list[Path]:
-    """The files that a Hamamatsu index names, in lines such as `MacroImage=a_macro.jpg`."""
+    """Return the files that a Hamamatsu index names, in lines such as `MacroImage=a_macro.jpg`."""
     try:
         with index.open(encoding="utf-8", errors="replace") as file:
             values = {line.partition("=")[2].strip() for line in file.read(1 << 16).splitlines()}

@@ -17,7 +17,7 @@ _SHIFT = (1 / 8, 3 / 8)  # of a patch. Its eight turns and mirror images spread 
 
 @dataclass(frozen=True)
 class Look:
-    """Swap the axes or not, and then keep (1) or reverse (-1) each."""
+    """One way to turn a slide. It swaps the axes or not, and then keeps (1) or reverses (-1) each."""
 
     swaps: bool
     x_sign: int

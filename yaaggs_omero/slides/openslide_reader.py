@@ -144,11 +144,12 @@ class OpenSlideReader:
 
 
 def read_specimens() -> None:
-    specimens.read_tiffs(OpenSlideReader, "jpeg", description="Aperio specimen")
+    """Read a file whose tiles we decode, and one that OpenSlide decodes."""
+    specimens.read_tiffs(OpenSlideReader, "jpeg", None, description="Aperio specimen")
 
 
 def _if_plausible(mpp: tuple[float, float] | None) -> tuple[float, float] | None:
-    """Resolution tags often hold only a program's default, such as 72 dots per inch."""
+    """Return the pixel size if a scan could have it. Tags often hold only a default, such as 72 dots per inch."""
     return mpp if mpp and FINEST_MPP <= max(mpp) <= COARSEST_MPP else None
 
 

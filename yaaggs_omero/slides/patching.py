@@ -22,5 +22,5 @@ class Patching:
 
     @property
     def coarsest_mpp(self) -> float:
-        """A scan with larger pixels lacks the detail that the patches of training had."""
+        """Return the largest pixel size that still shows the detail that the patches of training had."""
         return 1.25 * self.mpp

@@ -63,7 +63,7 @@ def sharpness_of(green: NDArray[np.uint8]) -> float:
 
 
 def is_soft(sharpness: Sequence[float]) -> bool:
-    """Whether a quarter of these patches are out of focus. Raises if half of them are blurred past reading."""
+    """Return whether a quarter of these patches are out of focus. Raise if half of them are blurred past reading."""
     quarter, half = np.quantile(sharpness, [0.25, 0.5])
     if half < BLURRED:
         raise NotGradableError(Reason.BLURRED, "The scan is out of focus. Scan the slide again.")

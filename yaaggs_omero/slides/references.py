@@ -21,7 +21,7 @@ class OmeroImage:
         return f"omero://{self.server}/Image:{self.image_id}"
 
     def web_address(self, web_url: str | None = None) -> str:
-        """In OMERO.web, which is taken to be on the server's own host unless its address is given."""
+        """Return the image's address in OMERO.web, which is on the server's own host unless another is given."""
         return f"{(web_url or f'https://{self.server}').rstrip('/')}/webclient/?show=image-{self.image_id}"
 
 

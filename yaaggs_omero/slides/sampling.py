@@ -25,7 +25,7 @@ class Sampler:
 
     @classmethod
     def for_resolution(cls, slide: Slide, mpp: float, outside: Colour = WHITE) -> "Sampler":
-        """The smallest level that is at least as fine as `mpp`, or else the finest."""
+        """Return the smallest level that is at least as fine as `mpp`, or else the finest."""
         levels = [cls(slide, level, outside) for level in range(len(slide.levels))]
         return next((level for level in levels[::-1] if max(level.mpp) <= mpp * _LEVEL_TOLERANCE), levels[0])
 

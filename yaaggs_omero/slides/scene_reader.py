@@ -39,7 +39,7 @@ class SceneReader:
         self._close()
 
     def _size_given_to(self, scan: Scene) -> float | None:
-        """A further scan keeps a plausible pixel size of its own. Otherwise it has that of the first."""
+        """Return the pixel size to give a further scan: None if its own is plausible, and otherwise the first's."""
         if scan.mpp == self._scans[0].mpp:
             return self._mpp
         return None if scan.mpp and FINEST_MPP <= max(scan.mpp) <= 2 * COARSEST_MPP else self.frame.mpp_x

@@ -62,7 +62,7 @@ class Slide(Protocol):
 
     @property
     def levels(self) -> Sequence[Level]:
-        """Largest first; the first has the frame's size."""
+        """The sizes of the pyramid's levels, the largest first. The first has the frame's size."""
 
     @property
     def readers(self) -> int:
@@ -78,14 +78,14 @@ class Slide(Protocol):
 
 
 def file_readers() -> int:
-    """One thread decodes for about eight cores of network, or for a part of a GPU."""
+    """Return how many threads should decode a file. One keeps about eight cores of network busy."""
     return min(8, 1 + usable_cores() // 4)
 
 
 def checked_frame(
     canvas: Level, recorded_mpp: tuple[float, float] | None, given_mpp: float | None, bounds: Box | None = None
 ) -> Frame:
-    """The frame of a scan, if its pixel size is known and plausible. A given pixel size outranks the recorded one."""
+    """Return a scan's frame, if its pixel size is known and plausible. A given size outranks the recorded one."""
     mpp = recorded_mpp if given_mpp is None else (given_mpp, given_mpp)
     if mpp is None:
         raise NotGradableError(

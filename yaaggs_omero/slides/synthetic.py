@@ -22,7 +22,7 @@ _SPACING_UM = {_BENIGN: 175, 3: 56, 4: 105, 5: 40}
 
 
 def draw_biopsy(grade_group: int, seed: int, length_mm: float = 3.0) -> Pixels:
-    """A curved core on glass, at 1 micron per pixel, with one focus of cancer unless it is benign."""
+    """Draw a curved core on glass, at 1 micron per pixel, with one focus of cancer unless it is benign."""
     rng = np.random.default_rng([seed, grade_group])
     length = round(length_mm * 1000)
     size = (length + 2 * _MARGIN_UM, _CORE_WIDTH_UM + 2 * _MARGIN_UM)
@@ -61,7 +61,7 @@ def write_biopsy(path: Path, grade_group: int, seed: int, length_mm: float = 3.0
 
 
 def _stretches(grade_group: int, length: int, rng: np.random.Generator) -> list[tuple[int, float, float]]:
-    """The pattern, start and stop of each stretch along the core."""
+    """Return the pattern, the start and the stop of each stretch along the core."""
     focus = length * rng.uniform(0.45, 0.7)
     position = rng.uniform(0, length - focus) if grade_group else 0.0
     stretches = [(_BENIGN, 0.0, position)]

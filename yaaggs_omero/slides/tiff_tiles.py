@@ -126,7 +126,7 @@ class TiffTiles:
 
 
 def _require_decoder(page: tifffile.TiffPage) -> None:
-    """A file is not damaged because we lack its decoder."""
+    """Raise unless we can decode the page's compression, without calling the file damaged."""
     name = getattr(page.compression, "name", page.compression)
     try:
         tifffile.TIFF.DECOMPRESSORS[page.compression]
@@ -138,7 +138,7 @@ def _require_decoder(page: tifffile.TiffPage) -> None:
 
 @contextmanager
 def _refusing_repairs() -> Iterator[None]:
-    """From version 2026.11, tifffile fills up a tile that is cut short, and says so only in its log."""
+    """Make a tile that is cut short an error. From version 2026.11, tifffile fills it up and only logs that."""
     _thread.is_decoding = True
     try:
         yield

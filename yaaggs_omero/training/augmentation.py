@@ -36,7 +36,7 @@ def _other_stain(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def _with_hue_contrast(density: NDArray[np.float32], contrast: float) -> NDArray[np.float32]:
-    """At 0 every pixel has the mean hue. Normalisation sets only that mean, and labs differ in the rest."""
+    """Scale how far each pixel's hue is from the mean. Normalisation sets only that mean, and labs differ here."""
     mean = np.maximum(density[::4, ::4].mean(axis=(0, 1)), 1e-3)
     to_mean_hue = np.tile(mean / mean.sum(), (3, 1))
     return density @ (contrast * np.eye(3) + (1 - contrast) * to_mean_hue).astype(np.float32)

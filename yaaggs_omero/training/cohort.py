@@ -81,7 +81,7 @@ def read_cohort(slides: Sequence[LabelledSlide], opener: Opener, patching: Patch
 
 
 def _examples(slides: Sequence[LabelledSlide], read: Mapping[int, CachedPatches]) -> list[Example]:
-    """A bag is left out if one of its slides is, since the cancer may have been on that one."""
+    """Group the slides by label. A part with cancer is left out if one of its slides is, which may have held it."""
     bags: dict[str | int, list[int]] = defaultdict(list)
     for index, slide in enumerate(slides):
         bags[slide.bag if slide.bag and slide.is_cancer else index].append(index)
@@ -105,7 +105,7 @@ def _divided(tune: list[Example]) -> tuple[list[Example], list[Example]]:
 
 
 def _cases_by_grade(slides: Sequence[LabelledSlide], seed: int) -> list[list[str]]:
-    """Case ids by their highest grade, shuffled."""
+    """Return the case ids in shuffled lists, one list for each highest grade."""
     highest: dict[str, float] = defaultdict(float)
     for slide in slides:
         highest[slide.case_id] = max(highest[slide.case_id], 0.5 if slide.grade_group is None else slide.grade_group)

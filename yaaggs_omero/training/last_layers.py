@@ -62,7 +62,7 @@ def cool_for_new_patients(detector: Detector, store: FeatureStore, tune: Sequenc
 
 
 def _fit_cancer(layer: nn.Linear, features: Tensor, labels: Sequence[LabelledSlide]) -> None:
-    """Benign and cancer weigh the same, however many patches each has."""
+    """Fit the layer for cancer. Benign and cancer weigh the same, however many patches each has."""
     possible = torch.tensor([possible_classes(label, layer.out_features) for label in labels], device=features.device)
     is_benign = possible[:, 0]
     weights = 0.5 / torch.where(is_benign, is_benign.sum(), (~is_benign).sum())
@@ -70,7 +70,7 @@ def _fit_cancer(layer: nn.Linear, features: Tensor, labels: Sequence[LabelledSli
 
 
 def _fit_patterns(layer: nn.Linear, features: Tensor, labels: Sequence[LabelledSlide]) -> None:
-    """Benign patches count a little, as the lowest pattern. A false alarm would otherwise often look high-grade."""
+    """Fit the layer for patterns. Benign patches count a little as pattern 3, or false alarms would look high-grade."""
     rows = [pattern_shares(label) if label.is_cancer else [_BENIGN_WEIGHT, 0, 0] for label in labels]
     shares = torch.tensor(rows).to(features)
     count = shares.sum().clamp_min(1)

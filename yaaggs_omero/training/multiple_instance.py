@@ -41,7 +41,7 @@ def pattern_shares(label: LabelledSlide) -> list[float]:
 
 
 def possible_classes(label: LabelledSlide, classes: int) -> list[bool]:
-    """What a patch that stands for this slide may be: benign or cancer, or benign or Gleason pattern 3, 4 or 5."""
+    """Return which of the detector's classes a patch may have, if it stands for a slide with this label."""
     if not label.is_cancer or classes == 2:
         return [not label.is_cancer] + [label.is_cancer] * (classes - 1)
     return [False] + [share > 0 or label.grade_group is None for share in pattern_shares(label)]

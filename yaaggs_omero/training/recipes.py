@@ -118,7 +118,7 @@ def for_detector(recipe: Recipe, detector: Detector) -> Recipe:
 
 
 def default_recipe(slides: int, labels: int, pretrained: bool) -> Recipe:
-    """Few slides call for a light touch: a coarser view, a backbone mostly as it came, and a narrow stage 2."""
+    """Return the recipe for a cohort. A small one gets a coarser view, a mostly frozen backbone and a narrow grader."""
     small = slides < _SMALL_COHORT
     detector_epochs = (4 if small else 10) if pretrained else 20
     grader_batch = 16 if small else 64

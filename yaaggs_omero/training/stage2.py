@@ -37,7 +37,7 @@ def train_grader(
     seed: int,
     member: int,
 ) -> tuple[nn.Module, History]:
-    """One member of the ensemble at its best tuning QWK, and each epoch's training loss and tuning QWK."""
+    """Train one member of the ensemble. Return it at its best tuning QWK, with each epoch's loss and tuning QWK."""
     train, tune = (
         [one for one in part if one.label.grade_group is not None] for part in (cohort.train, cohort.choosing)
     )

@@ -82,7 +82,7 @@ class DaskWorkers:
 
 
 def _outcome_of(future: "Future[Any]") -> Outcome:
-    """When a Dask worker dies, Dask itself gives its slide to another, a few times."""
+    """Return a finished slide's outcome. When a Dask worker dies, Dask has first tried the slide on a few others."""
     try:
         outcome = future.result()
     except KilledWorker:
@@ -104,7 +104,7 @@ _thread = threading.local()
 
 
 def _grade_here(job: Job, scan: Scan, deadline_s: float, places: Mapping[str, int]) -> Outcome | str:
-    """Text is a failure that is no slide's fault. Nothing is raised, or Dask would log the slide's name."""
+    """Grade a slide, or return a general failure as text. Nothing is raised, or Dask would log the slide's name."""
     multiprocessing.current_process().daemon = False  # Dask's nanny sets this, which forbids children
     task = (job, 1, deadline_s, _share_of_cores(places), _set_by_nanny())
     if getattr(_thread, "task", None) != task:

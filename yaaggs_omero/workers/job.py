@@ -31,7 +31,7 @@ def report_of(scan: Scan, outcome: Report | NotGradableError, card: ModelCard) -
 
 
 class Job(Protocol):
-    """It must pickle, since it is sent to the workers."""
+    """The work that is done on each slide. It must pickle, since it is sent to the workers."""
 
     def prepare(self) -> None:
         """Do what every slide needs. A failure here is no slide's fault."""
@@ -73,7 +73,7 @@ class GradingJob:
 
 @functools.cache
 def _reporter(model_folder: Path, model_id: str, device: str, precision: str) -> Callable[[Slide, Scan], Report]:
-    """Loads the model, once in each worker."""
+    """Load the model, once in each worker, and return a function that grades a slide with it."""
     from yaaggs_omero.export.pictures import pictures_of
     from yaaggs_omero.grading import grade
     from yaaggs_omero.model.folder import load_model

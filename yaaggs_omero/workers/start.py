@@ -30,6 +30,6 @@ def _keep_only_our_log() -> None:
 
 
 def _end_with(parent: BaseProcess) -> None:
-    """A parent that is killed cannot stop its workers."""
+    """End this process when its parent ends, since a parent that is killed cannot stop its workers."""
     parent.join()
     os._exit(1)
