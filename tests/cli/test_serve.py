@@ -117,7 +117,7 @@ def test_the_daemon_outlasts_a_missing_share_refuses_a_rival_and_stops_cleanly_i
         (share / "a.svs").write_text("fine")
         (share / "b.svs").write_text("hang")
         share.rename(tmp_path / "scans")
-        eventually((tmp_path / "scans" / "b.pid").exists)
+        eventually(lambda: (tmp_path / "scans" / "b.pid").exists() and "Slide 1 graded" in log.read_text())
         children = daemon.children()
         os.killpg(daemon.pid, stop)  # the whole group, as systemd and a terminal do
         assert daemon.wait(120) == 0

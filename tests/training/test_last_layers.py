@@ -36,7 +36,7 @@ def test_slide_labels_alone_teach_where_the_cancer_is_and_its_pattern(detector):
         features = example(detector, group).features
         hottest = detector.cancer_probability(features).topk(8)
         assert (sorted(hottest.indices.tolist()), hottest.values.min() > 0.5) == (list(range(5, 13)), True)
-        assert detector.pattern_probabilities(features[5:13]).argmax(dim=1).tolist() == [int(group == 4)] * 8
+        assert detector.patterns(features[5:13]).argmax(dim=1).tolist() == [int(group == 4)] * 8
 
 
 def test_a_cancer_labelled_as_benign_cannot_turn_every_slide_cold(detector):
