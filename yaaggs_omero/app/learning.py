@@ -16,6 +16,7 @@ from yaaggs_omero.evaluation.report import Evaluation
 from yaaggs_omero.model.card import CARD_FILE, ModelCard
 from yaaggs_omero.model.folder import load_model
 from yaaggs_omero.training import run as training
+from yaaggs_omero.training.model_card import MODEL_CARD_FILE
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ def train(
     """Train a model into `out`, and return its card. Under `torchrun`, only the first process gets one."""
     if (out / CARD_FILE).exists() and not overwrite:
         raise UsageError(f"{out} already holds a model. Choose another --out, or add --overwrite.")
-    if not (out / CARD_FILE).exists() and (out / "README.md").exists():
+    if not (out / CARD_FILE).exists() and (out / MODEL_CARD_FILE).exists():
         raise UsageError(f"{out} has a README.md, which the model card would replace. Give a new folder.")
     out.mkdir(parents=True, exist_ok=True)  # now, rather than fail after hours
     with harvester_for(sources, seed) as harvester:

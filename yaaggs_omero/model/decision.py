@@ -51,12 +51,13 @@ def decide(evidence: Evidence, calibration: Calibration) -> Decision:
     if 1 - probabilities[BENIGN] >= calibration.cancer_plausible_from:
         given.add(likeliest_cancer)
     plausible = tuple(group for group in GRADE_GROUPS if probabilities[group] >= least or group in given)
-    is_strange = not is_cancer and evidence.strangest_tile > (calibration.benign_limit or np.inf)
+    distance_limit, benign_limit = calibration.distance_limits
+    is_strange = not is_cancer and evidence.strangest_tile > benign_limit
     doubts = {
         # Pathologists too differ between two neighbouring groups, so that doubt alone is no reason to review.
         ReviewReason.UNCERTAIN_GRADE: any(differ_seriously(grade_group, group) for group in plausible),
         ReviewReason.STAGES_DISAGREE: _stages_disagree(is_cancer, evidence.hottest_tile, calibration),
-        ReviewReason.UNFAMILIAR_TISSUE: is_strange or evidence.distance > (calibration.distance_limit or np.inf),
+        ReviewReason.UNFAMILIAR_TISSUE: is_strange or evidence.distance > distance_limit,
     }
     return Decision(grade_group, tuple(probabilities.tolist()), plausible, tuple(why for why in doubts if doubts[why]))
 
