@@ -59,8 +59,7 @@ def test_every_link_leads_somewhere_and_every_command_has_its_options(file):
 def test_every_reason_key_and_public_name_is_explained():
     explained = {
         "slides.md": Reason,
-        "results.md": [*Result.model_fields, *ReviewReason],
-        "python.md": yaaggs_omero.__all__,
+        "results.md": [*Result.model_fields, *ReviewReason, *yaaggs_omero.__all__],
     }
     assert [name for file, names in explained.items() for name in names if f"`{name}" not in page(file)] == []
 
@@ -69,5 +68,5 @@ def test_the_python_example_runs(tiny_model, tiny_labels, tmp_path, monkeypatch,
     monkeypatch.chdir(tmp_path)
     (tmp_path / "model").symlink_to(tiny_model)
     (tmp_path / "biopsy.svs").symlink_to(tiny_labels.with_name("test-16.tiff"))
-    exec(re.search(r"```python\n(.*?)```", page("python.md"), re.DOTALL)[1], {})
+    exec(re.search(r"```python\n(.*?)```", page("results.md"), re.DOTALL)[1], {})
     assert capsys.readouterr().out.startswith("Grade group")

@@ -13,10 +13,11 @@ from yaaggs_omero.labels.settings import Field, LabelSettings
 from yaaggs_omero.labels.vocabulary import Vocabulary
 
 DOCS = Path(__file__).parents[2] / "docs"
+WHAT_IS_UNDERSTOOD = (DOCS / "labels.md").read_text().partition("| You write |")[2].partition("\n\n")[0]
 MEANINGS = {"Benign": 0, "Cancer of unknown group": "cancer", "Neither class": "neither_class"}
 DOCUMENTED = [
     (words, int(meaning[-1]) if meaning[-1].isdigit() else MEANINGS.get(meaning, meaning.lower()))
-    for examples, meaning in re.findall(r"^\| (`.*`) \| ([\w ]+) \|$", (DOCS / "labelling.md").read_text(), re.M)
+    for examples, meaning in re.findall(r"^\| (`.*`) \| ([\w ]+) \|$", WHAT_IS_UNDERSTOOD, re.M)
     for words in re.findall("`(.*?)`", examples)
 ]
 MORE = {
@@ -135,7 +136,7 @@ def test_a_labs_word_must_stand_for_a_label():
 
 
 def test_the_documented_column_names_are_recognised():
-    table = (DOCS / "harvest.md").read_text().partition("| Field |")[2].partition("\n\n")[0]
+    table = (DOCS / "labels.md").read_text().partition("| Field |")[2].partition("\n\n")[0]
     rows = [re.findall("`(.*?)`", line) for line in table.splitlines()[2:]]
     assert [field for field, *_ in rows] == list(Field)
     for field, *names in rows:
