@@ -61,8 +61,8 @@ class Knowledge:
     """All that the lab has told the daemon."""
 
     scans: dict = field(default_factory=dict)  # by id, in the order of arrival
-    listed: set = field(default_factory=set)  # of cases and names
-    has_a_list: set = field(default_factory=set)  # the cases of which a slide was listed before it came
+    listed: dict = field(default_factory=dict)  # at which poll each case and name was first listed
+    listed_ahead: set = field(default_factory=set)  # the cases of which a slide was listed before it came
     reported_parts: set = field(default_factory=set)
     signed_out_parts: set = field(default_factory=set)  # as benign
 
@@ -85,8 +85,12 @@ class Knowledge:
             and all(scan.finding != "atypical" for scan in scans)
             and all(name in names for owner, name in self.listed if owner == case)
             and all(any(scan.part == part for scan in scans) for owner, part in self.reported_parts if owner == case)
-            and (case in self.has_a_list or now >= max(scan.date for scan in scans) + DAY_S)
         )
+        if is_benign and now < max(scan.date for scan in scans) + DAY_S:
+            polls = [poll for (owner, _), poll in self.listed.items() if owner == case]
+            is_benign = case in self.listed_ahead and len(polls) > 1 and len(set(polls)) == 1
+            has_grown = len({(owner, poll) for (owner, _), poll in self.listed.items()}) > len(dict(list(self.listed)))
+            maybe |= {"incomplete"} if has_grown else set()  # the table may be taken for a log
         return ({"no_cancer_detected"} if is_benign else {"incomplete"}) | maybe
 
 
@@ -300,12 +304,12 @@ class AnyHistory(RuleBasedStateMachine):
 
     def learn(self):
         """Add to the knowledge what is in the folder and the tables now."""
-        known = self.known
+        known, poll = self.known, next(self.ids)
         for name, case in self.slide_rows.items() if self.has_tables else ():
             arrived = any(one.path.stem == name for one in (*self.files.values(), *known.scans.values()))
             if (case, name) not in known.listed and not arrived:
-                known.has_a_list.add(case)
-            known.listed.add((case, name))
+                known.listed_ahead.add(case)
+            known.listed.setdefault((case, name), poll)
         for case, (parts, status) in self.reports.items() if self.has_tables else ():
             known.reported_parts |= {(case, part) for part in parts}
             known.signed_out_parts |= {(case, part) for part in (*parts, "") if status == "Final"}

@@ -74,14 +74,31 @@ def test_a_case_with_no_list_waits_a_day_and_the_daemon_ends_the_wait(lab, monke
     assert (answer(lab), lab.cases()["S1"]["notes"]) == (BENIGN, ["It covers part A."])
 
 
-@pytest.mark.parametrize(("is_ahead", "expected"), [(True, BENIGN), (False, SO_FAR)])
+@pytest.mark.parametrize(("is_ahead", "expected"), [(True, BENIGN), (False, "No cancer in the 2 slides so far")])
 def test_a_list_ends_the_wait_only_if_it_named_a_slide_before_that_came(lab, is_ahead, expected):
-    table(lab, "slide,case", ("S1_A1", "S1"), case_quiet_s=DAY_S)
+    table(lab, "slide,case", ("S1_A1", "S1"), ("S1_B1", "S1"), case_quiet_s=DAY_S)
+    lab.add(S1_A1="benign")
     if is_ahead:
         lab.run()
-    lab.add(S1_A1="benign")
+    lab.add(S1_B1="benign 2")
     lab.run()
     assert answer(lab) == expected
+
+
+@pytest.mark.parametrize(
+    "batches",
+    [["S1_A1", "S1_B1", "S1_C1"], ["S1_A1", "S1_B1 S1_C1"], ["S2_A1", "S2_B1", "S1_A1 S1_B1"]],
+    ids=["one by one", "one and then two", "two at once in a table that has grown before"],
+)
+def test_a_scanners_log_whose_rows_come_before_its_files_is_no_list(lab, batches):
+    rows = []
+    for names in map(str.split, batches):
+        rows += [(name, name[:2]) for name in names]
+        table(lab, "slide,case", *rows, case_quiet_s=DAY_S)
+        lab.run()
+        lab.add(**{name: f"benign {name}" for name in names})
+        lab.run()
+        assert {case["status"] for case in lab.cases().values()} == {"incomplete"}
 
 
 def test_a_person_declares_a_case_complete_until_another_slide_comes(lab):

@@ -79,10 +79,10 @@ def _case(
 
     waits = [*conflicts, *_unsure_filings(counting), *awaited, *_passed_over(scans)]
     waits += _unscanned(sign_out.named_parts, case.slides)
-    quiet_ends, has_a_list = max(one.date for one in counting) + given.quiet_s, any(row.is_ahead for row in own)
-    if counting[0].filed.case and given.now < quiet_ends and not has_a_list:
+    quiet_ends = max(one.date for one in counting) + given.quiet_s
+    if counting[0].filed.case and given.now < quiet_ends and not _has_a_list(own):
         until = f"{datetime.fromtimestamp(quiet_ends).astimezone():%Y-%m-%d %H:%M %Z}"
-        sentence = f"No table listed its slides ahead, so more may follow. The wait for them ends at {until}."
+        sentence = f"No table listed all its slides ahead, so more may follow. The wait for them ends at {until}."
         waits.append(Wait("quiet", str(counting[-1].number), sentence, until=quiet_ends))
     waits = [wait for wait in waits if wait.key not in waived] + [_UNRECORDED] * given.is_behind
 
@@ -121,6 +121,16 @@ def _awaited(rows: Sequence[Row], scans: Sequence[ScanState]) -> Iterator[Wait]:
         parts = {one.part for one in row.slides if one.part}
         if arrived[row.identity] < max(1, len(parts)):
             yield Wait.for_slide(row.slide, min(parts) if len(parts) == 1 else None)
+
+
+def _has_a_list(rows: Sequence[Row]) -> bool:
+    """Return whether a table named several of a case's slides at once, before they had all come, and none later.
+
+    To name a slide early is not enough. A scanner's log does so too, and knows nothing of the slides that will follow.
+    """
+    firsts = {row.identity: row for row in reversed(rows) if row.is_awaited}.values()
+    lists = ([row for row in firsts if row.table == table] for table in {row.table for row in firsts if row.is_ahead})
+    return any(len(listed) > 1 and len({row.time for row in listed}) == 1 for listed in lists)
 
 
 def _unscanned(named: Sequence[str], slides: Sequence[Received]) -> list[Wait]:

@@ -209,7 +209,7 @@ class Row(AboutRow):
     reports: tuple[Report, ...] = ()
     lacks_words: bool = False  # its text is left out, since it has no scan in scope
     is_awaited: bool = False  # its slide is in scope, so the case is incomplete without it
-    is_ahead: bool = False  # it was awaited, and had not arrived
+    is_ahead: bool = False  # it was awaited and had not arrived, and its table did not look like a log
 
     @property
     def has_diagnosis(self) -> bool:

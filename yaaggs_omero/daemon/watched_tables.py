@@ -139,7 +139,7 @@ class WatchedTables:
         kept_since: dict[str, float] = {}  # for each case, when we were first told a row that is still there
         for (case, _), row in (item for item in known.items() if item[0] in contents.lines):
             kept_since[case] = min(row["time"], kept_since.get(case, row["time"]))
-        unwanted = []
+        unwanted, is_a_log = [], _is_a_log(contents, known)
         for subject, lines in contents.lines.items():
             row, before = lines.row, known.get(subject)
             if before and before["digest"] == row.digest:
@@ -153,7 +153,7 @@ class WatchedTables:
             if row.slide and row.case and not before and scans < 2:
                 is_exact = file in self.viewers.project_files or bool(re.search(r"(?i)image:\d+$", row.slide))
                 yield from _corrected_by(record, row, contents, kept_since, is_exact)
-            yield _as_fact(lines, _has_a_scan(record, row), is_ahead=row.is_awaited and not scans)
+            yield _as_fact(lines, _has_a_scan(record, row), is_ahead=row.is_awaited and not (scans or is_a_log))
         if unwanted and not record.is_read_only:
             record.forgotten.add(_marks_of(record, unwanted, contents))
 
@@ -164,6 +164,15 @@ def _is_being_written(file: Path) -> bool:
         content.seek(-1, os.SEEK_END)
         return content.read() != b"\n" and settled_stamp_of(file) is None
     return False
+
+
+def _is_a_log(contents: _Contents, known: dict[tuple[str, str], Any]) -> bool:
+    """Return whether a table has told us one case's slides at different times, and so may do that for any case."""
+    times = defaultdict(set)
+    for (case, subject), lines in contents.lines.items():
+        if case and lines.row.is_awaited:
+            times[case].add(known[case, subject]["time"] if (case, subject) in known else None)
+    return any(len(some) > 1 for some in times.values())
 
 
 def _as_fact(lines: _Lines, has_a_scan: bool, is_ahead: bool) -> facts.Row:
