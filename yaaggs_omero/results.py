@@ -182,6 +182,11 @@ class Summary(_Value):
         """Whether no cancer was found, but some tissue was not assessed. That does not earn "No cancer detected"."""
         return self.answer == Answer.PARTIAL
 
+    @property
+    def is_misworded(self) -> bool:
+        """Whether an earlier release, which had no suspicious answer, wrote that this slide has no cancer."""
+        return self.answer == Answer.SUSPICIOUS and self.message != SUSPICIOUS
+
 
 class Result(Summary):
     """A slide has either a grade, or a reason and no grade."""

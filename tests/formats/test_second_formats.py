@@ -3,13 +3,18 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.cli.running import run
+from tests.daemon.lab import Project
 from tests.formats.test_formats import stripes
+from tests.snapshots import files_with
 from yaaggs_omero import grade_slide, load_model, open_slide, read_result
+from yaaggs_omero.export.classes import answer_class
 from yaaggs_omero.labels.manifest import read_previous
 
 SECOND = Path(__file__).with_name("2")
@@ -58,3 +63,32 @@ def test_a_record_keeps_its_shown_hidden_and_forgotten_cases(tmp_path, has_ledge
     assert statuses == {"B26-1": "cancer", "B26-2": "no_cancer_detected", "B26-4": "incomplete"}
     shown = {case["case"] for case in cases for event in case["history"] if event["event"] == "shown"}
     assert shown == {"B26-1"}
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_a_benign_answer_with_a_doubt_is_written_and_published_again_as_suspicious(
+    lab, tmp_path, monkeypatch, is_interrupted
+):
+    shutil.copytree(SECOND / "lab", tmp_path, dirs_exist_ok=True)
+    lab.out, lab.project = tmp_path / "results", Project()
+    before = {file: read_result(file) for file in lab.out.rglob("result.json")}
+    scans = [one.scan for one in before.values()]
+    source = SimpleNamespace(name="The folder /lab/scans", scans=lambda: scans, identity=lambda: None, is_ready=bool)
+    file = lab.result_file("B26-1_A2")
+    with monkeypatch.context() as patch:  # so that the destination holds the old answers
+        patch.setattr("yaaggs_omero.record.outcomes.restate", lambda *_: None)
+        lab.run(sources=[source], publish_demonstration=True)
+    lab.project.received.clear()
+    (lab.out / "ledger.sqlite").unlink()
+    if is_interrupted:  # after the files were written, but before the journal said so
+        journal = (lab.out / "record/journal.jsonl").read_bytes()
+        lab.run(sources=[source], destinations=[])
+        (lab.out / "record/journal.jsonl").write_bytes(journal)
+        (lab.out / "ledger.sqlite").unlink()
+    for _ in range(2):
+        lab.run(sources=[source], publish_demonstration=True)
+        assert (lab.project.received, lab.attempts) == ([("B26-1_A2.tiff", None)], [])
+    assert (json.loads(file.read_text())["answer"], files_with(file.parent, "No cancer detected")) == ("suspicious", [])
+    assert Image.open(file.with_name("overview.png")).getpixel((0, 0)) == answer_class(before[file]).color
+    before[file] = before[file].model_copy(update={"message": "Suspicious"})
+    assert {one: read_result(one) for one in before} == before

@@ -206,7 +206,8 @@ class ScanState:
         if self.is_retracted:
             self.published = self.published if stored.folder else {}  # the folder goes last in a retraction
         elif stored.result:
-            if self.result and self.result.slide != stored.result.slide:
+            is_restated = self.result and self.result.is_misworded and not stored.result.is_misworded
+            if is_restated or (self.result and self.result.slide != stored.result.slide):
                 self._owe_again()
             self.result, self.spots = stored.result, stored.spots
 

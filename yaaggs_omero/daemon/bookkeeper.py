@@ -302,6 +302,7 @@ class Bookkeeper:
             if scan.is_hidden and (self.publish == "always" or (self.publish == "after_sign_out" and is_signed_out)):
                 record.add(facts.Shown(scan=scan.number))
             outcomes.refile(record, scan.number)
+            outcomes.restate(record, scan.number)
         self.listings.draw(key, list(record.cases(replace(given, as_published=True), [key])))
         record.ledger.rows("DELETE FROM cases WHERE case_key = ?", key)
         if record.scans_in(key):

@@ -3,8 +3,11 @@
 import base64
 import io
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import shapely
 from PIL import Image
 
@@ -46,6 +49,14 @@ def pictures_of(result: Result, thumbnail: Pixels, slide: Slide) -> dict[str, by
         VIEWER: f"document.currentScript.drawing = {drawing};\n".encode(),
         **{name: _jpeg(_close_up(slide, bounds)) for name, bounds in spots.items()},
     }
+
+
+def redrawn(result: Result, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return a slide's stored pictures with a new overview, which is drawn on the thumbnail without the scan."""
+    thumbnail = Image.new("RGB", (_THUMBNAIL_PX, _THUMBNAIL_PX), "white")
+    with suppress(KeyError, OSError):  # the answer matters more than a thumbnail that is lost or damaged
+        thumbnail = Image.open(io.BytesIO(pictures[THUMBNAIL])).convert("RGB")
+    return {**pictures, OVERVIEW: draw_overview(result, np.asarray(thumbnail))}
 
 
 def _view_of(tile: Tile, tissue: shapely.Geometry, frame: Frame) -> Bounds:

@@ -7,11 +7,12 @@ from typing import Any
 from yaaggs_omero.cases import facts
 from yaaggs_omero.cases.scans import ScanState
 from yaaggs_omero.export.files import RESULT, SPOTS
+from yaaggs_omero.export.pictures import redrawn
 from yaaggs_omero.export.regions import top_spots
 from yaaggs_omero.readers.folders import fingerprint_of
 from yaaggs_omero.record.record import Record
 from yaaggs_omero.record.results_folder import HIDDEN
-from yaaggs_omero.results import Answer, Result, Summary
+from yaaggs_omero.results import SUSPICIOUS, Answer, Result, Summary
 from yaaggs_omero.storage import stamp_of
 
 
@@ -65,6 +66,17 @@ def refile(record: Record, number: int) -> None:
         record.folder.amend(folder, scan.filing)
         stamp, place = stamp_of(folder / RESULT) if is_known else "unknown", record.folder.relative(folder)
         record.add(facts.Stored(scan=number, folder=place, stamp=stamp, result=amended, spots=scan.spots))
+
+
+def restate(record: Record, number: int) -> None:
+    """Write a suspicious slide's files again if they still say "No cancer detected". It is then published again."""
+    scan = record.scan(number)
+    if scan and scan.result and scan.result.is_misworded and not (scan.is_lost or scan.is_overwritten):
+        stored = record.folder.read(scan.stored.folder)
+        if stored and stored[0].is_misworded:
+            result = stored[0].model_copy(update={"message": SUSPICIOUS})
+            pictures = redrawn(result, record.folder.pictures_in(stored[1]))
+            record.add(facts.Stored(**_written(record, scan, result, pictures, scan.is_hidden)))
 
 
 def remove_result(record: Record, scan: ScanState) -> bool:
