@@ -4,8 +4,8 @@ import json
 import os
 import secrets
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,6 +35,17 @@ def write_whole(contents: Mapping[Path, bytes]) -> None:
         for draft in drafts.values():
             with suppress(OSError):  # which would hide why the writing failed
                 draft.unlink()
+
+
+@contextmanager
+def writing_to(place: str) -> Iterator[None]:
+    """Turn an `OSError` in the block into an `UnavailableError` that names the place."""
+    try:
+        yield
+    except OSError as error:
+        raise UnavailableError(
+            f"{place} cannot be written to: {error.strerror}. Check its permissions and free space."
+        ) from error
 
 
 def clear_drafts(folder: Path) -> None:

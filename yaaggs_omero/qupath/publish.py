@@ -8,12 +8,11 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from yaaggs_omero.errors import UnavailableError, YaaggsError
+from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.export.classes import PREFIX
 from yaaggs_omero.export.geojson import detections_geojson
 from yaaggs_omero.labels.verdicts import FOLDER as VERDICTS
@@ -23,7 +22,7 @@ from yaaggs_omero.qupath.settings import QuPathSettings
 from yaaggs_omero.references import OmeroImage, Reference
 from yaaggs_omero.results import Result
 from yaaggs_omero.slide import Frame, Level
-from yaaggs_omero.storage import FileState, clear_drafts, file_state, write_if_changed
+from yaaggs_omero.storage import FileState, clear_drafts, file_state, write_if_changed, writing_to
 
 # These leave every pixel in its place. Any other is refused by name, since a flip or a half turn keeps the size.
 _HARMLESS_WRAPPERS = {"pyramidize", "swapRedBlue", "color", "color_deconvolved", "normalized", "typeConvert"}
@@ -44,6 +43,7 @@ class QuPathDestination:
     def __init__(self, settings: QuPathSettings) -> None:
         self._settings = settings
         self._file = settings.project_file
+        self._description = f"The QuPath project in {self._file.parent}"
         self.name = f"qupath:{self._file}"
         self._state: FileState | None = None
         self._entries: dict[Reference, list[Entry]] = {}
@@ -76,7 +76,7 @@ class QuPathDestination:
         """Write a side file for each entry that shows this slide, and the scripts that import it."""
         self.revision()
         deliveries = []
-        with self._writing():
+        with writing_to(self._description):
             for entry in self._entries_of(result.reference):
                 if not self._has_scripts:
                     self._prepare()
@@ -92,7 +92,7 @@ class QuPathDestination:
         """
         self.revision()
         was_there = False
-        with self._writing():
+        with writing_to(self._description):
             for entry in self._entries_of(reference):
                 file = side_file_of(self._file, entry)
                 with suppress(FileNotFoundError, ValueError, KeyError):
@@ -113,16 +113,6 @@ class QuPathDestination:
         if reference not in self._spellings:  # remembered, since following links on a share is slow
             self._spellings[reference] = one_spelling(reference)
         return self._entries.get(self._spellings[reference], [])
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise UnavailableError(
-                f"The QuPath project in {self._file.parent} cannot be written to: {error.strerror}. "
-                "Check its permissions and free space."
-            ) from error
 
 
 def side_file_of(project_file: Path, entry: Entry) -> Path:

@@ -10,17 +10,17 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Literal, get_args
 
-from yaaggs_omero.errors import DamagedError, UnavailableError
+from yaaggs_omero.errors import DamagedError
 from yaaggs_omero.export.files import DETECTIONS, LISTINGS, PICTURES, RESULT, WORKLIST
 from yaaggs_omero.export.geojson import detections_geojson
 from yaaggs_omero.model.seen import SEEN_FILE
 from yaaggs_omero.references import OmeroImage, Scan
 from yaaggs_omero.results import Result, read_result
-from yaaggs_omero.storage import clear_drafts, write_if_changed, write_whole
+from yaaggs_omero.storage import clear_drafts, write_if_changed, write_whole, writing_to
 
 Publish = Literal["always", "after_sign_out", "never"]  # the strictest is last
 
@@ -211,16 +211,8 @@ class ResultsFolder:
         _remove_if_empty(folder)
         return was_there
 
-    @contextmanager
-    def reaching(self) -> Iterator[None]:
-        """Turn an `OSError` in the block into an `UnavailableError` that names the results folder."""
-        try:
-            yield
-        except OSError as error:
-            raise UnavailableError(
-                f"The results folder {self.root} cannot be written: {error.strerror}. "
-                "Check its permissions and free space."
-            ) from error
+    def reaching(self) -> AbstractContextManager[None]:
+        return writing_to(f"The results folder {self.root}")
 
 
 def withdraw(listing: Path) -> None:
