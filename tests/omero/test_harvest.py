@@ -1,3 +1,5 @@
+import time
+
 import omero.all
 import pytest
 
@@ -5,9 +7,12 @@ from tests.omero.harvesting import groups, harvest, labels, predict
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.labels.readings import Problem
 from yaaggs_omero.labels.statements import Origin
+from yaaggs_omero.labels.vocabulary import Vocabulary
 from yaaggs_omero.omero import images
 from yaaggs_omero.omero.annotations import NAMESPACE
 from yaaggs_omero.omero.discovery import find_scans, scans_of
+from yaaggs_omero.omero.harvest import harvest_omero
+from yaaggs_omero.references import OmeroImage
 
 
 @pytest.fixture
@@ -118,6 +123,20 @@ def test_a_label_made_or_edited_after_the_prediction_is_marked(standin, server, 
     bob.annotate(image, old_tag)
     marks = {each.reading.grade_group: each.origin.after_prediction for each in labels(server, f"Image:{image}")}
     assert marks == {1: "no", 2: "no", 3: "yes", 4: "yes", 5: "yes"}
+
+
+def test_a_label_made_after_the_first_prediction_stays_marked_when_that_is_replaced(server, image, bob):
+    bob.add_key_values(image, {"ISUP": "1"})
+    time.sleep(0.01)
+    shown = {str(OmeroImage(server.settings.server, image)): time.time()}
+    predict(server, image, 3)
+    bob.add_key_values(image, {"ISUP": "3"})
+    predict(server, image, 4)
+    said = harvest_omero(server, [f"Image:{image}"], Vocabulary(), shown=shown)
+    assert {one.reading.grade_group: one.origin.after_prediction for one in said if one.reading.groups} == {
+        1: "no",
+        3: "yes",
+    }
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ class Harvester:
         if self.omero and self.server:
             from yaaggs_omero.omero.harvest import harvest_omero
 
-            statements += harvest_omero(self.server, self.omero, vocabulary, with_unmatched=True)
+            statements += harvest_omero(self.server, self.omero, vocabulary, with_unmatched=True, shown=timing.shown)
         for project in (*self.qupath, *(ready_projects(self.results) if self.results else ())):
             statements += harvest_qupath(project, vocabulary)
         host = self.server.settings.server if self.server else None

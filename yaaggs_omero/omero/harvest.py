@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -38,13 +38,18 @@ log = logging.getLogger(__name__)
 
 
 def harvest_omero(
-    server: Server, targets: Sequence[str], vocabulary: Vocabulary, with_unmatched: bool = False
+    server: Server,
+    targets: Sequence[str],
+    vocabulary: Vocabulary,
+    with_unmatched: bool = False,
+    shown: Mapping[str, float] | None = None,
 ) -> list[Statement]:
     """Return at least one statement for every scan in targets such as `Project:12`, `Image:7` or `Group:4`.
 
-    `with_unmatched` adds one about `NO_SCAN` for each attached report or part that has no scan.
+    `with_unmatched` adds one about `NO_SCAN` for each attached report or part that has no scan. `shown` says when
+    each slide's first grade was shown, which OMERO forgets once that grade is replaced or retracted.
     """
-    statements = _Harvest(server, scans_of_all(server, targets), vocabulary).statements()
+    statements = _Harvest(server, scans_of_all(server, targets), vocabulary, shown).statements()
     return [one for one in statements if with_unmatched or one.scan != NO_SCAN]
 
 
@@ -64,7 +69,9 @@ def surroundings_of(server: Server, scans: Sequence[Scan], vocabulary: Vocabular
 
 
 class _Harvest:
-    def __init__(self, server: Server, scans: Sequence[Scan], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, server: Server, scans: Sequence[Scan], vocabulary: Vocabulary, shown: Mapping[str, float] | None = None
+    ) -> None:
         self._server, self._vocabulary = server, vocabulary
         self._scans = {image_id_of(scan): scan for scan in scans}
         self._lineages = lineages_of(server, self._scans)
@@ -73,6 +80,9 @@ class _Harvest:
             for node in (Node("Image", image_id), *lineage.datasets, *lineage.projects):
                 self._under[node].append(image_id)
         self._notes = notes_on(server, sorted(self._under))
+        for image_id, scan in self._scans.items():
+            if shown and (shown_ms := round(1000 * shown.get(str(scan.reference), 0))):
+                self._notes[Node("Image", image_id)].append(Note(Node("Image", image_id), "", shown_ms, shown_ms, True))
 
     def statements(self) -> Iterator[Statement]:
         for image_id, scan in self._scans.items():
