@@ -66,9 +66,24 @@ DIAGNOSES = {
     "Adenocarcinoma with hormonal effect, Gleason 4+4.": "x",
     "Adenocarcinoma, Gleason 3+4=7, grade group 3.": "x",
 }
+# Most of these describe a cancer without naming it, or call only a piece of their part benign.
+NEAR_MISSES = {
+    "Benign prostatic tissue. Focus of fused, poorly formed glands, 4 mm.": "x",
+    "Benign prostatic tissue. Signet ring cells are present.": "x",
+    "Benign prostatic tissue (deeper levels had carcinoma).": "x",
+    "Benign prostatic tissue. (Carcinoma outside the capsule.)": "x",
+    "Small acini between benign glands, 3 mm.": "x",
+    "Benign glands are entirely replaced.": "x",
+    "Mostly benign prostatic tissue.": "x",
+    "No tumour necrosis.": "x",
+    "No carcinoma in 5 of 6 cores.": "x",
+    "No carcinoma in 6 of 6 cores.": "0",
+    "Benign prostatic tissue with inflammation in 1 of 3 cores.": "0",
+    "Poorly differentiated adenocarcinoma with fused glands between benign glands, Gleason 4+4.": "4",
+}
 
 
-@pytest.mark.parametrize(("diagnosis", "expected"), DIAGNOSES.items())
+@pytest.mark.parametrize(("diagnosis", "expected"), (DIAGNOSES | NEAR_MISSES).items())
 def test_a_diagnosis(diagnosis, expected):
     assert code(READER.read_part(diagnosis).reading) == expected
 
@@ -99,6 +114,10 @@ REPORTS = {
     f"A. Left: {CLEAR}.\nB. Right: {CLEAR}.\nCONCLUSION: {CANCER}.": "A=x B=x",
     f"A. Left: {CLEAR}. In part B there is {CANCER}.": "A=x",
     TWO_PARTS + "Comment: Part B also has a few atypical glands.": "A=2 B=x",
+    f"A. Left: {CLEAR}.\nComment: One core is positive.": "A=x",
+    f"A. Left: {CLEAR}.\nGross description: Two cores.\nCONSULTATION\nAdenocarcinoma, grade group 1.": "A=x",
+    f"A. Left: {CLEAR}.\nGross description: Two cores, labelled 'rule out carcinoma'.": "A=0",
+    "A. Left: Tumour length: 0 mm (core 1), 4 mm (core 2).": "A=x",
     TWO_PARTS + "Comment: Immunostains are pending.": "A=2 B=x",
     TWO_PARTS + f"Addendum: Deeper levels of part B show {CANCER}.": "A=2 B=2",
     TWO_PARTS + "Addendum: Deeper levels from the right show carcinoma too.": "A=2 B=x",

@@ -110,6 +110,8 @@ class ClauseReader:
         signs, live = meaning.signs, tuple(scores[at] for at in meaning.scores)
         if any(one.is_named and one.kind != "third" for one in live) and not signs & {Sign.ATYPICAL}:
             signs |= {Sign.CANCER}
+        if Sign.BENIGN in signs and Sign.LESION not in signs and _is_about_only_some(text):
+            signs = signs - {Sign.BENIGN}
         clause = Clause(written, wording_of(written), signs, live, (*meaning.words, *(one.words for one in live)))
         if (answer := self._answers.get(clause.wording)) is None or answer == clause.read_as:
             return clause
@@ -119,6 +121,13 @@ class ClauseReader:
             signs |= {Sign.ALARM}
         scores = scores if Sign.UNKNOWN in clause.signs else live or scores
         return replace(clause, signs=signs, scores=scores, words=(*words, *(one.words for one in scores)))
+
+
+def _is_about_only_some(text: str) -> bool:
+    """Return whether a clause leaves some cores open, as "benign in 2 of 3" and "tumour: 0 mm, 4 mm" do."""
+    counts = re.findall(r"\bin ([1-9]\d?) ?(?:of|out of|/) ?(?:the )?(\d\d?)\b", text)
+    has_another_length = re.search(r"(?<![\d.])0 ?(?:mm|%)[^,]*, ?[1-9][\d.]* ?(?:mm|%)", text)
+    return bool(has_another_length) or any(int(some) < int(every) for some, every in counts)
 
 
 def _ticked(clause: str) -> str:
@@ -320,7 +329,7 @@ def _signs_in(roles: str, text: str) -> set[Sign]:
     elif "b" in roles and ("G" in roles or phrases.BENIGN_DIAGNOSES.search(text)) and ":" not in roles:
         signs.add(Sign.MILD)
     if "V" in roles and not re.search("[~_=bKP]", roles):
-        signs.add(Sign.FEATURE)
+        signs |= {Sign.FEATURE, Sign.ALARM}
     if signs & {Sign.OTHER_ORGAN, Sign.RESECTION}:
         signs.add(Sign.UNFIT)
     if re.search("[CASFOt]", roles):

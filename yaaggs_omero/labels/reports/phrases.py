@@ -32,7 +32,9 @@ PHRASES = [
     ("w", r"(?:please )?see (?:the )?(?:comment|note|text|below|above|description|microscopy|synoptic report)s?"),
     ("w", r"no\.? of|at least(?= #| one| two)|(?:less|more|greater) than(?= #)|out of|(?:makes?|making|made) up|up to"),
     ("w", r"no changes?(?! in (?!(?:the )?diagnos))|(?:has |have |does |do )?not (?:been )?(?:chang|alter)\w+"),
-    ("w", r"(?:poorly|ill|well|moderately)[ -](?:formed|differentiated|defined)|h ?& ?e|not otherwise specified"),
+    ("w", r"(?:poorly|ill|well)[ -]defined|well[ -]formed|h ?& ?e|not otherwise specified|outside(?= the| of)"),
+    ("F", r"(?:poorly|ill)[ -]formed|(?:poorly|well|moderately)[ -]differentiated|tumou?r (?:necrosis|response)"),
+    ("F", r"(?:between|among\w*|amid\w*|replac\w+) (?:the )?(?:benign|normal)|(?:mostly|largely|predominantly) benign"),
     ("w", r"low[ -]volume|in question|non-?[ ]?(?:specific|caseating|necroti[sz]ing)|second (?:opinion|pathologist)"),
     (
         "w",
@@ -136,7 +138,7 @@ PHRASES = [
     ("K", r"basal[ -](?:cell )?(?:cells?|layers?|markers?)|p#(?!s)|ck ?#(?:/#)?|# ?(?:beta|b|β) ?e#|hmw-?ck"),
     ("M", r"seminal vesicles?|ejaculatory ducts?|fibro-?(?:muscular|adipose|fatty|vascular|connective)|soft tissue"),
     ("M", r"(?:(?:colo|ano)?rectal|colonic|urothelial|squamous) (?:mucosa|wall|tissue|epithelium|lining|glands)"),
-    ("H", r"follow(?:ed)?[ -]?up|diagnosed"),
+    ("H", r"follow(?:ed)?[ -]?up|diagnosed|he had"),
     ("X", r"lymph nodes?"),
     ("U", r"pt#[a-c]?|\w*prostat[eé][ck]tom\w+"),
     ("L", r"cores? #(?= ?[:(])|(?:one|another|second|third) core(?= (?:is|of benign|benign|has no))"),
@@ -173,7 +175,7 @@ _WORDS = {
     lipofuscin haemosiderin hemosiderin amyloid melanin organisms fungi bacilli microorganisms calculi psa psap""",
     "F": """pni lvi epe ece svi invasion perineural extraprostatic comedonecrosis glomeruloid margin margins
     invades invading infiltrating infiltrative infiltrated infiltration glomeruloids glomerulations retraction
-    mitoses comedo invade invaded""",
+    mitoses comedo invade invaded fused fusing signet pleomorphic pleomorphism macronucleoli anastomosing replaced""",
     "V": (
         "positive involved involving involves involve involvement occupying occupies occupy affected affecting affects"
     ),
@@ -185,7 +187,7 @@ _WORDS = {
     "X": "bladder urethra urethral kidney renal ureter testis skin colon rectum liver lung bone penis stomach breast",
     "U": "transurethral turp chips chippings resection enucleation holep",
     "W": "pending awaited awaiting preliminary provisional deferred",
-    "H": """previous previously prior earlier history known outside surveillance patient had""",
+    "H": """previous previously prior earlier history known outside surveillance patient""",
     "D": """suspect suspected suspicion favor favors favored favoring favour favours favoured favouring possible
     possibly probable probably likely equivocal indeterminate uncertain borderline query questionable versus vs
     may might could""",
@@ -215,7 +217,7 @@ _WORDS = {
     "w": """about above abundant abut abutting accompanied accompanying accounting accounts accurately acinus across
     actively acutely add added additional adenomatous adequate adjoining admixture afms after again age aggregating
     aggressive agree agreed agreement all allotted alone along altogether amid amidst among amongst amounting
-    amphophilic anastomosing anatomic ancillary angular angulated anteriorly anteroapical antibody apically apices
+    amphophilic anatomic ancillary angular angulated anteriorly anteroapical antibody apically apices
     apicolateral appearance approx approximate architectural architecture archive archived areas arise arising
     around arranged arrangement array artefact artifact as aspect assess assessment assign assigned associated at
     attached attenuated average axis back barzell basally basically basolateral basophilia basophilic bcg be bear
@@ -247,9 +249,9 @@ _WORDS = {
     fibrous field fifteen fifth fifty filed filiform fill final finding fine firm first five fixed flank flanking
     flat florid foamy focal focality folded follicle follow form formalin formation forty forwarded four fourteen
     fourth fraction frag fragment fragmentary fragmentation frags freehand frequent from front full fully further
-    fused fusing fusion ganglia ganglion gap gaps gauge general genetic genomic germinal get giant ginsburg give
+    fusion ganglia ganglion gap gaps gauge general genetic genomic germinal get giant ginsburg give
     given gives glass go going good granular granulation granules granulomatous gray greatest green grey grid
-    grouping grow growth guided guideline haematoxylin half halves handful haphazard haphazardly harbor harbour
+    grouping grow growth guided guideline had haematoxylin half halves handful haphazard haphazardly harbor harbour
     having he heavily heavy height hematoxylin hemigland hemiprostate hence here heterogeneous high higher highlight
     highly him his histiocytic histologically histology histopathology histotype hold holds homogeneous hosts
     hundred hyperchromasia hyperchromatic hypernephroid hypoechoic i ie immunohistochemical immunoperoxidase
@@ -261,7 +263,7 @@ _WORDS = {
     just juxtaposed keep kept label labeled labelled laboratory large larger largest laterality laterally latp layer
     lengths less lesser level lie lies light limited line linear lined lining lipid listed load lobular lobule local
     localised localized located long longest loose low lumen lumina luminal lying lymphocytic lymphohistiocytic
-    lymphoid lymphoplasmacytic macronucleoli made main major majority make man many mapped mapping marked marker
+    lymphoid lymphoplasmacytic made main major majority make man many mapped mapping marked marker
     mass massive material matrix max maximal maximum mccl mdt measurable measure measured measurement measuring
     medially medium men merge merging method micro microacinar microacini microfoci microfocus micrometre micron
     micronodule microns micropapillary microscopically midlobe midportion mild mildly millimeter millimetre minimal
@@ -276,17 +278,17 @@ _WORDS = {
     part partial partially particular partly patch patchy pathologic pathological pathologist pathology pattern pc
     pcs pct per percentile performed peri periacinar periductal periglandular peripherally periphery periprostatic
     periurethral perivascular photomicrograph physiological piece pigmented pink plainly plane plasma plentiful
-    pleomorphic pleomorphism polymorphs portion position posteriorly posteroapical pot predominance predominant
+    polymorphs portion position posteriorly posteroapical pot predominance predominant
     preparation presence preserve preserved primarily primary principally procedure processed profile prognostic
     proliferation prominence prominent proper proportion prostates protocol provide provided proximal
     pseudohyperplastic punched pure purely qty quadrant quality quantification quantified quantitation quantity
     quarter quite radical randomly range ranging rare rated reach reaching reaction reactive readily received
     recommended recorded recut red referred regenerative regional regular regularly related relative relatively
-    reliably remain reparative repeat replaced replaces replacing report represent representative request respect
+    reliably remain reparative repeat replaces replacing report represent representative request respect
     respective respectively response results retain returned review rigid rim ring risk roughly round routine row
     run running same sample sampled sampling saturation scanned scant scanty scar scattered scheme sclerosing seated
     second secondary secretion secretory section segment send senescent senile senior sent separate sequential
-    serial series set seven seventeen seventh seventy several severe sextants sheet shown sieve signet significant
+    serial series set seven seventeen seventh seventy several severe sextants sheet shown sieve significant
     simple simply single sit site sits sitting situated six sixteen sixth sixty sizable size sizeable sized skeletal
     skip sleeve slide slight slit small smaller smooth so soft software solely solid solitary some somewhat space
     spaced span spanning sparse special specific specifically specified specimen speck sporadic spot spotty spread

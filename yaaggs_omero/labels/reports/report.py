@@ -86,6 +86,9 @@ class ReportReader:
     def _has_finding(self, text: str) -> bool:
         return bool(self._clause(text).signs & _FINDINGS)
 
+    def _finds_cancer(self, text: str) -> bool:
+        return "gleason" in text.lower() or Sign.CANCER in self._clause(text).signs
+
     def _clauses(self, sentences: Sequence[Sentence]) -> list[Clause]:
         return [self._clause(sentence.text) for sentence in sentences]
 
@@ -122,9 +125,9 @@ class ReportReader:
             amend(found, passage, self._clauses(passage.sentences), is_corrected)
         heed_other_parts(found)
         grosses = [one for one in passages if one.section == "gross" and one.sentences]
-        # A score has no place in a gross description, so another section may have begun there.
-        scored = [one for gross in grosses for one in gross.sentences if "gleason" in one.text.lower()]
-        for passage in (*remarks, Passage("comment", (), scored)):
+        # A cancer or a score has no place in a gross description, so another section may have begun there.
+        strays = [one for gross in grosses for one in gross.sentences if self._finds_cancer(one.text)]
+        for passage in (*remarks, Passage("comment", (), strays)):
             heed_remark(found, passage, self._clauses(passage.sentences))
         for passage in grosses:
             found |= {part: Diagnosis(UNLABELLED) for part in passage.parts if part not in found}  # not yet reported
