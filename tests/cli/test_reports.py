@@ -5,9 +5,11 @@ import shutil
 
 import pytest
 
-from tests.cli.running import run
+from tests.cli.running import run, write_project
+from tests.examples import write_verdict
 from yaaggs_omero.labels.lab_tables import read_table
 from yaaggs_omero.labels.vocabulary import Vocabulary
+from yaaggs_omero.readers.folders import state_of
 from yaaggs_omero.tissue.synthetic import write_biopsy
 
 PATTERN = r"(?P<case>S-\d+)_(?P<part>[A-Z])\d"
@@ -138,6 +140,12 @@ def test_no_label_comes_from_a_draft_or_from_a_number_that_two_patients_share(ha
     assert labels == {"S-1_A1": "ambiguous", "S-2_A1": "conflict", "S-3_A1": "part 0"}
 
 
+@pytest.mark.parametrize(("first", "expected"), [("Vorläufig", "ambiguous"), ("Freigegeben", "part 0")])
+def test_no_label_is_taken_where_we_cannot_tell_which_of_several_statuses_is_final(harvest, first, expected):
+    rows = ("S-1", first, A_AND_B), ("S-2", "Freigegeben", A_AND_B)
+    assert set(harvest(("Case", "Status", "Report"), *rows, slides="S-1_A1 S-2_A1")[1].values()) == {expected}
+
+
 def test_every_report_part_and_slide_is_used_or_listed_with_its_reason(harvest, tmp_path):
     (tmp_path / "scans").mkdir()
     for name in ("S-1_A1", "S-4_A1"):
@@ -167,6 +175,25 @@ def test_a_slides_own_label_takes_it_out_of_its_part(harvest, tmp_path, own, oth
     table = write_table(tmp_path / "slides.csv", ("Slide", "Label"), ("S-1_A1", own))
     _, labels = harvest(("Case", "Report"), ("S-1", REPORT), options=("--labels", table))
     assert (labels["S-1_A1"].split()[0], labels["S-1_A2"]) == ("slide", other)
+
+
+@pytest.mark.parametrize(("options", "expected"), [((), "conflict"), (("--prefer", "slides.csv"), "slide 0")])
+def test_a_reported_cancer_is_not_lost_when_each_slide_of_its_part_is_labelled_benign(
+    harvest, tmp_path, options, expected
+):
+    table = write_table(tmp_path / "slides.csv", ("Slide", "Label"), ("S-1_A1", "benign"), ("S-1_A2", "benign"))
+    _, labels = harvest(("Case", "Report"), ("S-1", REPORT), options=("--labels", table, *options))
+    assert (labels["S-1_A1"], labels["S-1_A2"]) == (expected, expected)
+
+
+def test_a_verdict_outranks_a_report_only_until_its_file_changes(harvest, tmp_path):
+    report, slide = (("Case", "Report"), ("S-1", REPORT)), tmp_path / "scans" / "S-1_A1.svs"
+    harvest(*report, slides="S-1_A1")
+    write_project(project := tmp_path / "project")
+    write_verdict(project, slide, "benign", scan_version=state_of(slide).version)
+    assert harvest(*report, slides="", options=("--qupath", project))[1] == {"S-1_A1": "slide 0"}
+    slide.write_text("another slide, under the same name")
+    assert harvest(*report, slides="", options=("--qupath", project))[1] == {"S-1_A1": "conflict"}
 
 
 def test_the_scope_rules_are_obeyed(harvest, tmp_path):

@@ -62,6 +62,7 @@ def combine(
             row.leave_out(OUT_OF_SCOPE)
     _leave_out_copies(rows, previous)
     _leave_out_broken_bags(rows, slides)
+    _leave_out_denied_cancers(rows, slides, ranks)
     _remember_timing(rows, previous)
     return rows
 
@@ -153,6 +154,21 @@ def _leave_out_broken_bags(rows: Sequence[Row], slides: Sequence[Sequence[Statem
             row.leave_out(ambiguous(f"the cancer of its {row.level} may all be on a slide with a label of its own"))
 
 
+def _leave_out_denied_cancers(rows: Sequence[Row], slides: Sequence[Sequence[Statement]], ranks: Sequence[str]) -> None:
+    """Leave out the slides of a part whose report finds cancer, if each has a benign label that does not outrank it."""
+    parts = defaultdict(list)
+    for row, statements in zip(rows, slides, strict=True):
+        report = next((one for one in statements if one.level == "part" and one.reading.is_cancer), None)
+        if report and row.reading.problem != Problem.OUT_OF_SCOPE:
+            benign = (_rank(one.origin, ranks) for one in statements if one.reading.groups == BENIGN.groups)
+            is_overruled = min(benign, default=len(ranks)) < _rank(report.origin, ranks)
+            parts[report.accession, report.part].append((row, is_overruled))
+    for own in parts.values():
+        if all(row.reading.groups == BENIGN.groups for row, _ in own):
+            for row in (row for row, is_overruled in own if not is_overruled):
+                row.leave_out(conflict("the report finds cancer in its part, but each slide is labelled benign"))
+
+
 def _last_words(verdicts: Sequence[Statement], ranks: Sequence[str]) -> list[Statement]:
     """Return each reviewer's latest verdict, or only that of the most preferred reviewer who gave one."""
     latest = {one.origin.author.casefold(): one for one in sorted(verdicts, key=lambda one: one.origin.time)}
@@ -165,7 +181,7 @@ def _names(origin: Origin) -> set[str]:
 
 
 def _rank(origin: Origin, ranks: Sequence[str]) -> int:
-    names = _names(origin)
+    names = _names(origin) - ({VERDICT} if origin.is_outdated else set())
     return next((rank for rank, name in enumerate(ranks) if name in names), len(ranks))
 
 

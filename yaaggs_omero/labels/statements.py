@@ -39,6 +39,7 @@ class Origin:
     after_prediction: AfterPrediction = "no"
     file_name: str = ""  # of the table or project
     time: float = 0  # of a verdict
+    is_outdated: bool = False  # the file has changed since this verdict, so it may now be another slide
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,10 +123,10 @@ def from_key_values(
     )
 
 
-def from_verdict(scan: Scan, reachable: bool, place: str, verdict: Verdict) -> Statement:
+def from_verdict(scan: Scan, reachable: bool, place: str, verdict: Verdict, is_outdated: bool = False) -> Statement:
     group = verdict.grade_group
     reading = NEITHER if group is None else Reading(frozenset({group}), verdict.gleason_score)
-    origin = Origin(VERDICT, place, verdict.reviewer, "yes", time=verdict.time.timestamp())
+    origin = Origin(VERDICT, place, verdict.reviewer, "yes", time=verdict.time.timestamp(), is_outdated=is_outdated)
     return Statement(scan, reachable, origin, reading, verdict.finding)
 
 

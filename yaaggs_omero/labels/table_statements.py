@@ -267,22 +267,24 @@ class _Drafts:
     """Takes the labels from rows that are not final.
 
     If no row of a table has a status that we know to be final, the column may be about something else. Then only the
-    rows that call themselves drafts lose their labels.
+    rows that call themselves drafts lose their labels, unless reports have several statuses that we do not know.
     """
 
     def __init__(self, every: Sequence[Rows]) -> None:
         self._is_used = bool(every) and bool(every[0].table.columns.places.keys() & {Field.STATUS, Field.SIGNED_OUT})
-        self._has_final = self._is_used and any(rows.sign_out()["is_final"] for rows in every)
-        if self._is_used and not self._has_final:
+        self._is_strict = self._is_used and any(rows.sign_out()["is_final"] for rows in every)
+        if self._is_used and not self._is_strict:
             message = (
                 "%s: no row is final by its status or date. If some are, add the lab's word to labels.final_statuses."
             )
             log.warning(message, every[0].table.name)
+            unknown = {rows.sign_out()["status"].casefold() for rows in every} - {""}
+            self._is_strict = len(unknown) > 1 and Field.REPORT in every[0].table.columns.places
 
     def heeded(self, said: Statement, rows: Rows) -> Statement:
         if not (self._is_used and said.reading.groups) or (sign_out := rows.sign_out())["is_final"]:
             return said
         if sign_out["status"] or not rows.text(Field.STATUS):
             why = "its status is not in labels.final_statuses" if sign_out["status"] else "it is not signed out"
-            return replace(said, reading=ambiguous(why)) if self._has_final else said
+            return replace(said, reading=ambiguous(why)) if self._is_strict else said
         return replace(said, reading=ambiguous("the report is not final"))

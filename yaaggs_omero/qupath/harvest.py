@@ -15,6 +15,7 @@ from yaaggs_omero.labels.vocabulary import Vocabulary, is_prediction
 from yaaggs_omero.qupath.project import Entry, Project, read_project
 from yaaggs_omero.qupath.publish import side_file_of, verdicts_folder_of
 from yaaggs_omero.qupath.settings import QuPathSettings
+from yaaggs_omero.readers.folders import state_of
 from yaaggs_omero.readers.zarr_folders import is_zarr
 from yaaggs_omero.references import OmeroImage, Scan, parse_reference
 
@@ -48,7 +49,8 @@ def _verdicts(project: Project) -> Iterator[Statement]:
     # The one that came last counts, even if the clock that dated an earlier one was fast.
     for verdict in {(one.slide, one.reviewer.casefold()): one for one in in_order}.values():
         scan, reachable = _judged(verdict.slide, entries.get(verdict.entry_id or 0), project.file)
-        yield from_verdict(scan, reachable, f"{project.file.parent.name}, verdict", verdict)
+        is_outdated = reachable and verdict.scan_version not in (None, "", state_of(Path(str(scan.reference))).version)
+        yield from_verdict(scan, reachable, f"{project.file.parent.name}, verdict", verdict, is_outdated)
 
 
 def _judged(slide: str, entry: Entry | None, project_file: Path) -> tuple[Scan, bool]:
