@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from yaaggs_omero.cli.main import main
+from yaaggs_omero.labels.vocabulary import USUAL_KEYS
 from yaaggs_omero.model.card import ModelCard
 from yaaggs_omero.results import Result
 
@@ -30,7 +31,16 @@ def commands_page() -> str:
     for name, command in commands():
         text = command.get_help(click.Context(command, info_name=name, terminal_width=110, help_option_names=[]))
         parts.append(f"## {name.removeprefix('yaaggs-omero ')}\n\n```text\n{text}\n```")
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join([*parts, _columns_section()]) + "\n"
+
+
+def _columns_section() -> str:
+    rows = (f"| `{field}` | {names} |" for field, names in USUAL_KEYS.items())
+    return (
+        "## Columns and keys\n\nThese names are recognised as columns of a table, and as keys in OMERO or QuPath. "
+        "Letter case, spaces and underscores do not matter.\nTo use another name, give `--column FIELD=NAME`, or add "
+        "it to `labels.keys`. If `--column` names a label or a report, no other column is read as one.\n\n"
+    ) + "\n".join(["| Field | Its usual names |", "| --- | --- |", *rows])
 
 
 if __name__ == "__main__":

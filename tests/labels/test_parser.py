@@ -10,7 +10,7 @@ from yaaggs_omero.grades import group_of_score
 from yaaggs_omero.labels.parser import Scale, read_label, read_patterns
 from yaaggs_omero.labels.readings import of_regions, together
 from yaaggs_omero.labels.settings import Field, LabelSettings
-from yaaggs_omero.labels.vocabulary import Vocabulary
+from yaaggs_omero.labels.vocabulary import USUAL_KEYS, Vocabulary
 
 DOCS = Path(__file__).parents[2] / "docs"
 WHAT_IS_UNDERSTOOD = (DOCS / "labels.md").read_text().partition("| You write |")[2].partition("\n\n")[0]
@@ -135,9 +135,7 @@ def test_a_labs_word_must_stand_for_a_label():
         LabelSettings(words={"Tumorfrei": "bening"})
 
 
-def test_the_documented_column_names_are_recognised():
-    table = (DOCS / "labels.md").read_text().partition("| Field |")[2].partition("\n\n")[0]
-    rows = [re.findall("`(.*?)`", line) for line in table.splitlines()[2:]]
-    assert [field for field, *_ in rows] == list(Field)
-    for field, *names in rows:
+def test_each_usual_name_of_a_column_stands_for_its_own_field():
+    for field in Field:
+        names = USUAL_KEYS[field].split(", ")
         assert {known: len(at) for known, at in Vocabulary().places(names).items()} == {field: len(names)}
