@@ -23,11 +23,14 @@ groups:
         annotations:
           summary: Cases wait for something that will not come by itself. `yaaggs-omero status` says how to release them.
       - alert: YaaggsQueueStuck
-        expr: yaaggs_oldest_waiting_seconds > 86400 and on (instance) (sum by (instance) (delta(yaaggs_graded_slides[6h])) <= 0)
+        expr: yaaggs_oldest_waiting_seconds > 86400 unless on (instance) delta(yaaggs_graded_slides[6h]) > 0
         annotations:
           summary: Slides have waited for a day, and none was graded in six hours.
       - alert: YaaggsManySetAside
-        expr: sum by (instance) (yaaggs_not_graded_slides) - (sum by (instance) (yaaggs_not_graded_slides offset 1d) or sum by (instance) (up{job="yaaggs-omero"} offset 1d) * 0) > 20
+        # The metric is absent until the first slide is set aside, and then counts as 0.
+        expr: >-
+          sum by (instance) (yaaggs_not_graded_slides)
+          - min_over_time((sum by (instance) (yaaggs_not_graded_slides) or 0 * sum by (instance) (yaaggs_healthy))[1d:15m]) > 20
         annotations:
           summary: Over 20 slides got no grade in a day.
       - alert: YaaggsMoreFlagged
