@@ -483,6 +483,19 @@ def test_a_persons_own_file_in_the_results_folder_is_never_overwritten(lab, name
     assert (refused.exit_code, f"{name} is not ours" in refused.stderr, snapshot(lab.out)) == (1, True, before)
 
 
+@pytest.mark.parametrize("heading", ["My notes", ""])
+def test_notes_that_a_person_adds_to_our_table_are_kept_and_forget_names_them(lab, heading):
+    lab.add(S1_A1="benign")
+    lab.run()
+    header, row = (file := lab.out / "results.csv").read_text().splitlines()
+    file.write_text(f"{header},{heading}\n{row},ask Ada\n")
+    lab.add(S2_A1="cancer")
+    lab.run()
+    (kept,) = files_with(lab.out, "ask Ada")
+    assert (answer(lab, "S2"), len(list(lab.out.glob("*-edited-*")))) == (CANCER, 1)
+    assert kept in do(lab, "forget", "S1")
+
+
 def test_reading_changes_no_file_though_it_sees_what_no_daemon_has_recorded(lab):
     lab.config = {"labels": LabelSettings(tables=[table(lab, "case,report")], case_pattern=PATTERN)}
     lab.add(S1_A1="benign")

@@ -92,6 +92,8 @@ def forget(config: Config, request: Request) -> Iterator[str]:
 
         yield from _summary(found, request.dry_run)
         files = [str(file) for scan in found.states for file in _peoples_files(record, scan)]
+        edited = (file for section in record.folder.sections() for file in sorted(section.glob("*-edited-*.csv")))
+        files += [f"{file}: a table that someone has edited" for file in edited]
         lines = list(_model_lines(record, found, [*request.models, *filter(None, [config.model])]))
         if not request.dry_run:
             cache.remove_entries_of({*found.scans, *(seen.slide for scan in found.states for seen in scan.places)})

@@ -5,12 +5,16 @@ drawn again. The worklist is in pages, of which the newest few are in `index.htm
 so large ones are written in batches.
 """
 
+import logging
+import re
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from yaaggs_omero.cache import digest
 from yaaggs_omero.cases.case import Case
 from yaaggs_omero.cases.slides import Received
 from yaaggs_omero.export import table, worklist
@@ -26,6 +30,8 @@ BATCH_S = 60  # the least time between two writings of a large `results.csv`
 _SMALL_PAGES = 8  # a section with no more pages than this has its tables written at once
 _PROJECT, _DEPARTURES = "project", "departures"  # stored in `outdated_files`, like file names and page numbers
 _TABLES = {TABLE: ("slide_rows", table.COLUMNS), PARTS_TABLE: ("part_rows", table.PART_COLUMNS)}
+
+log = logging.getLogger(__name__)
 
 
 class Project(Protocol):
@@ -155,6 +161,7 @@ class Listings:
         query = f"SELECT {column} FROM drawn_cases WHERE section = ? ORDER BY case_key"
         shares = self.record.ledger.column(query, section)
         if file in _TABLES:
+            _set_aside_if_added_to(folder / file, _TABLES[file][1])
             write_if_changed(folder / file, table.table_csv(_TABLES[file][1], shares))
             self._mark_written(section, [file], stamped=[file])
         else:
@@ -174,3 +181,11 @@ class Listings:
             self._written[section, file] = time.monotonic()
         for file in stamped:
             self.record.ledger.set(f"file {section}/{file}", stamp_of(self.record.folder.root / section / file))
+
+
+def _set_aside_if_added_to(file: Path, columns: Sequence[str]) -> None:
+    """Rename one of our tables if a person has added a column to it, so that their notes are not overwritten."""
+    with suppress(FileNotFoundError), file.open(encoding="utf-8-sig", errors="replace") as lines:
+        if {name.strip('"') for name in re.split("[,;\t]", lines.readline().rstrip("\n"))} - set(columns):
+            kept = file.rename(file.with_stem(f"{file.stem}-edited-{digest(stamp_of(file))[:6]}"))
+            log.warning("%s had been edited, and is kept as %s.", file, kept.name)
