@@ -85,7 +85,8 @@ def slides_in(table: Path, **sources: object) -> Slides:
 def judged(model: Path, slides: Slides) -> Judged:
     stored = EarlierModel.read(model)
     features, scorer = frozen_features(open_file, Options(), torch.device("cpu"), stored), stored.scorer
-    maps = (features.encode(slide).feature_map(scorer.layers.head) for slide in slides)
+    encoded = features.encoded(slides, "Encoding the test slides")
+    maps = (encoded[slide].feature_map(scorer.layers.head) for slide in slides)
     return [
         (slide, decide(scorer.evidence(one), stored.card.calibration)) for slide, one in zip(slides, maps, strict=True)
     ]

@@ -40,7 +40,9 @@ class Plan:
 
     @property
     def extras(self) -> str:
-        return ",".join([*(["omero"] if self.ice else []), "qupath", "dask", *(["dev"] if self.dev else [])])
+        return ",".join(
+            [*(["omero"] if self.ice else []), "qupath", "dask", "transformers", *(["dev"] if self.dev else [])]
+        )
 
     @property
     def conda_packages(self) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from tests.readers.writing import on_more_glass, write_tiff
-from tests.training.making import TINY, labelled
+from tests.training.making import TINY, encode, labelled
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.export.geojson import detections_geojson
 from yaaggs_omero.grading import grade
@@ -95,7 +95,7 @@ def test_each_patch_is_encoded_once(model, tmp_path):
 def test_training_learns_from_the_very_features_that_grading_gets(model, tiny_model, tmp_path):
     label = labelled(write_tiff(tmp_path / "slide.tif", draw_biopsy(4, 101, 1.2)))
     features = frozen_features(open_file, TINY, torch.device("cpu"), EarlierModel.read(tiny_model))
-    learnt = features.encode(label).feature_map(model.scorer.layers.head)
+    learnt = encode(features, label).feature_map(model.scorer.layers.head)
     with closing(open_file(label.scan.reference)) as slide:
         seen = grade(slide, label.scan, model).feature_map
     for name, values in vars(seen).items():

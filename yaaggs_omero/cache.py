@@ -6,6 +6,7 @@ when it was last used.
 
 import fcntl
 import hashlib
+import mmap
 import os
 import shutil
 import time
@@ -15,9 +16,11 @@ from pathlib import Path
 
 import platformdirs
 
+from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.storage import write_whole
 
 KEPT_DAYS = 30
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def cache_folder(kind: str) -> Path:
@@ -55,10 +58,13 @@ def used(entry: Path) -> Path:
     return entry
 
 
-def write_checked(entry: Path, content: bytes) -> None:
+def write_checked(entry: Path, *pieces: bytes | memoryview) -> None:
     """Store an entry behind its checksum, or raise an error that names the cache."""
+    checksum = hashlib.sha256()
+    for piece in pieces:
+        checksum.update(piece)
     try:
-        write_whole({entry: hashlib.sha256(content).digest() + content})
+        write_whole({entry: [checksum.digest(), *pieces]})
     except OSError as error:
         raise OSError(
             error.errno,
@@ -71,10 +77,31 @@ def read_checked(entry: Path) -> bytes | None:
     """Return what `write_checked` stored, or None if the entry is missing or damaged, and so must be made again."""
     try:
         with used(entry).open("rb") as file:
-            checksum, content = file.read(hashlib.sha256().digest_size), file.read()
+            checksum, content = file.read(_CHECKSUM_BYTES), file.read()
     except OSError:
         return None
     return content if hashlib.sha256(content).digest() == checksum else None
+
+
+def mapped_checked(entry: Path) -> memoryview | None:
+    """Do as `read_checked` does, but map the file, so that all the processes of a machine share one copy of it."""
+    try:
+        with used(entry).open("rb") as file:
+            whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    except (OSError, ValueError):
+        return None
+    return (
+        whole[_CHECKSUM_BYTES:] if hashlib.sha256(whole[_CHECKSUM_BYTES:]).digest() == whole[:_CHECKSUM_BYTES] else None
+    )
+
+
+def require_room(needed_bytes: float, purpose: str) -> None:
+    folder = cache_folder("features").parent
+    if (free := shutil.disk_usage(folder).free) < needed_bytes:
+        raise YaaggsError(
+            f"The cache in {folder} needs about {needed_bytes / 1e6:,.0f} MB more for {purpose}, but its disk has "
+            f"only {free / 1e6:,.0f} MB free. Make room there, or set YAAGGS_CACHE to a folder on a larger disk."
+        )
 
 
 def prune(*kinds: str) -> None:

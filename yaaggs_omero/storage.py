@@ -19,14 +19,17 @@ FileState = tuple[int, int, int]
 _COARSEST_FILE_TIME_NS = 2 * 10**9
 
 
-def write_whole(contents: Mapping[Path, bytes]) -> None:
-    """Write files under temporary names and, once all are on disk, rename them in the given order."""
+def write_whole(contents: Mapping[Path, bytes | list[bytes | memoryview]]) -> None:
+    """Write files under temporary names and, once all are on disk, rename them in the given order.
+
+    A large file may be given as a list of its pieces.
+    """
     drafts = {path: path.with_name(f".yaaggs-{secrets.token_hex(8)}.tmp") for path in contents}
     try:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("xb") as file:
-                file.write(contents[path])
+                file.writelines(content if isinstance(content := contents[path], list) else [content])
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():

@@ -44,7 +44,7 @@ def graded(monkeypatch):
         def __init__(self, job, *_):
             self.job = job
 
-        def grade(self, scans):
+        def outcomes(self, scans):
             for scan in scans:
                 names.append(scan.name)
                 try:

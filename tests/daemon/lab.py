@@ -71,7 +71,7 @@ class Lab:
         for name, content in contents.items():
             (self.scans / f"{name}.svs").write_text(content)
 
-    def grade(self, scans):
+    def outcomes(self, scans):
         for scan in scans:
             self.before_grading()
             self.attempts.append(scan.reference.stem)

@@ -7,7 +7,7 @@ from unittest import mock
 
 import psutil
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 from tests.cli.running import reasons_in, run
 from tests.daemon.jobs import ScriptedJob
@@ -15,6 +15,7 @@ from tests.waiting import eventually
 from yaaggs_omero.daemon.dask_cluster import DaskWorkers
 from yaaggs_omero.errors import UnavailableError, YaaggsError
 from yaaggs_omero.machine import usable_cores
+from yaaggs_omero.model.card import read_card
 from yaaggs_omero.references import Scan
 from yaaggs_omero.tissue.synthetic import write_biopsy
 
@@ -39,7 +40,7 @@ def scheduler():
 def threads_on(scheduler, folder):
     (slide := folder / "a.svs").write_text("threads")
     with closing(DaskWorkers(ScriptedJob(), scheduler, deadline_s=120)) as workers:
-        [(_, outcome)] = workers.grade([Scan(slide, "a")])
+        [(_, outcome)] = workers.outcomes([Scan(slide, "a")])
     return outcome.message
 
 
@@ -59,7 +60,7 @@ def grade(scheduler, folder, job=None, **contents):
     for name, content in contents.items():
         (folder / f"{name}.svs").write_text(content)
     with closing(DaskWorkers(job or ScriptedJob(), scheduler, deadline_s=120)) as workers:
-        outcomes = workers.grade(Scan(folder / f"{name}.svs", name) for name in contents)
+        outcomes = workers.outcomes(Scan(folder / f"{name}.svs", name) for name in contents)
         return {scan.name: getattr(outcome, "reason", "graded") for scan, outcome in outcomes}
 
 
@@ -92,3 +93,18 @@ def test_grade_runs_the_real_model_on_the_cluster(scheduler, tiny_model, tmp_pat
     slide = write_biopsy(tmp_path / "a.tiff", grade_group=4, seed=1, length_mm=1.5)
     outcome = run("grade", slide, "--model", tiny_model, "--out", tmp_path / "out", "--scheduler", scheduler)
     assert (outcome.exit_code, reasons_in(tmp_path / "out")) == (0, {"a.tiff": None})
+
+
+def test_train_encodes_on_the_cluster_and_outlives_a_killed_worker(tiny_labels, tmp_path, own_cache):
+    options = "--backbone", "test_resnet", "--no-pretrained", "--method", "frozen"
+    with cluster_of(2) as scheduler, ThreadPoolExecutor() as background:
+        with Client(scheduler, set_as_default=False) as client:
+            victim = psutil.Process(next(iter(client.run(os.getpid).values())))
+        outcome = background.submit(
+            run, "train", "--labels", tiny_labels, "--out", tmp_path / "model", *options, "--scheduler", scheduler
+        )
+        eventually(victim.children)
+        victim.kill()
+        assert outcome.result(240).exit_code == 0
+    assert len(list(own_cache.glob("features/*"))) == 13
+    assert read_card(tmp_path / "model").training.unreadable == 0

@@ -29,7 +29,7 @@ def scans(tmp_path):
 
 def outcomes(scans, job=None, count=1, deadline_s=120):
     with closing(LocalWorkers(job or ScriptedJob(), count, deadline_s)) as workers:
-        found = dict(workers.grade(scans))
+        found = dict(workers.outcomes(scans))
     return [found[scan] for scan in scans]
 
 
@@ -95,16 +95,16 @@ def test_an_unexpected_error_replaces_the_worker_and_never_names_the_slide(scans
 @pytest.mark.parametrize(("model", "message"), [("damaged", "weights are damaged"), ("crashing", "cannot be loaded")])
 def test_a_model_that_will_not_load_is_one_error_and_no_verdict(scans, model, message):
     with closing(LocalWorkers(ScriptedJob(model), 1, 120)) as workers, pytest.raises(YaaggsError, match=message):
-        next(workers.grade(scans("fine", "fine")))
+        next(workers.outcomes(scans("fine", "fine")))
 
 
 def test_a_worker_that_died_while_idle_is_replaced_for_the_next_slide(scans):
     slides = scans("fine")
     with closing(LocalWorkers(ScriptedJob(), 1, 120)) as workers:
-        [(_, first)] = workers.grade(slides)
+        [(_, first)] = workers.outcomes(slides)
         os.kill(pid_of(first), signal.SIGKILL)
         eventually(lambda: has_ended(pid_of(first)))
-        [(_, second)] = workers.grade(slides)
+        [(_, second)] = workers.outcomes(slides)
     assert pid_of(second) != pid_of(first)
 
 

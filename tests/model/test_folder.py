@@ -1,16 +1,13 @@
 import json
 import shutil
-from contextlib import nullcontext
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
 from yaaggs_omero.errors import YaaggsError
-from yaaggs_omero.model import processors
-from yaaggs_omero.model.card import Backbone, Precision, Trial, read_folder, with_id
+from yaaggs_omero.model.card import Backbone, Precision, Trial, read_card, with_id
 from yaaggs_omero.model.detector import new_detector, stored_detector
 from yaaggs_omero.model.folder import load_model
 from yaaggs_omero.model.processors import chosen_device
@@ -60,7 +57,7 @@ def test_an_unknown_backbone_and_an_absent_gpu_are_named():
 
 
 def test_the_id_covers_every_key_but_those_that_only_describe_the_model(tiny_model, tmp_path):
-    card, weights = read_folder(tiny_model)
+    card, weights = read_card(tiny_model), (tiny_model / "weights.safetensors").read_bytes()
     changes = {
         "calibration": card.calibration.model_copy(update={"tile_threshold": 0.4}),
         "patching": replace(card.patching, mpp=2),
@@ -79,7 +76,7 @@ def test_the_id_covers_every_key_but_those_that_only_describe_the_model(tiny_mod
         ("densenet121", False, (145, 1024)),
         ("densenet121", True, (145, 512 + 1024)),
         ("resnet18", True, (145, 128 + 256)),
-        ("test_vit", True, (1, 64)),
+        ("test_vit", True, (1 + 9, 64)),
     ],
 )
 def test_any_timm_backbone_takes_360_px_patches_and_can_be_built_again(name, middle_stages, shape):
@@ -101,17 +98,3 @@ def test_a_patch_of_mostly_glass_has_the_features_of_its_tissue():
         return np.linalg.norm(whole[0] - part[0])
 
     assert difference(True) < difference(False) / 3
-
-
-@pytest.mark.parametrize(
-    ("asked", "outcome"), [("auto", nullcontext()), ("cuda", pytest.raises(YaaggsError, match="no kernel image"))]
-)
-def test_a_gpu_that_is_found_but_cannot_compute_is_not_used(asked, outcome, monkeypatch):
-    def fail(*_, **__):
-        raise RuntimeError("no kernel image is available")
-
-    monkeypatch.setattr(processors, "_GPU_DRIVERS", ["/"])
-    monkeypatch.setattr(torch, "cuda", SimpleNamespace(is_available=lambda: True, device_count=lambda: 1))
-    monkeypatch.setattr(torch, "ones", fail)
-    with outcome:
-        assert chosen_device(asked) == "cpu"

@@ -25,4 +25,8 @@ def tiny_features(**changes):
 
 def encoded(path):
     """Put a slide's features into the cache, as training does."""
-    return tiny_features().encode(labelled(path))
+    return encode(tiny_features(), labelled(path))
+
+
+def encode(features, label):
+    return features.encoded([label], "Encoding")[label]

@@ -1,17 +1,22 @@
 import errno
 import os
+import shutil
 import stat
 import time
+from collections import Counter
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import tifffile
 import torch
 
-from tests.training.making import labelled, tiny_features
+from tests.training.making import encode, labelled, tiny_features
 from yaaggs_omero import cache
 from yaaggs_omero.cache import KEPT_DAYS, cache_folder, held_for_training
-from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.errors import OurFaultError, YaaggsError
 from yaaggs_omero.model.card import Backbone
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.feature_map import FEATURES_VERSION
@@ -20,6 +25,7 @@ from yaaggs_omero.readers.files import open_file
 from yaaggs_omero.tissue.colours import TYPICAL_STAIN
 from yaaggs_omero.tissue.patching import Patching
 from yaaggs_omero.tissue.synthetic import write_biopsy
+from yaaggs_omero.training.encoding import arrays_of
 from yaaggs_omero.training.features import PATCHES_VERSION, FeatureCache
 from yaaggs_omero.training.patches import cache_patches, cached_patches
 
@@ -28,7 +34,9 @@ pytestmark = pytest.mark.usefixtures("own_cache")
 
 @pytest.fixture(autouse=True)
 def _without_compiling(monkeypatch):
-    monkeypatch.setattr("yaaggs_omero.training.features.encoder_for", lambda detector, *_: torch_encoder(detector))
+    monkeypatch.setattr(
+        "yaaggs_omero.training.features.encoder_on", lambda _, __, detector, *___: torch_encoder(detector())
+    )
 
 
 @pytest.fixture
@@ -44,22 +52,23 @@ def striped(tmp_path):
 
 def test_a_slide_is_encoded_once_and_again_when_it_or_the_encoder_changes(tmp_path):
     slide = write_biopsy(tmp_path / "a.tiff", 1, seed=0, length_mm=1.0)
-    first = tiny_features().encode(labelled(slide)).entry
+    first = encode(tiny_features(), labelled(slide)).entry
     written = first.stat().st_ino
-    assert tiny_features().encode(labelled(slide, grade_group=0)).entry.stat().st_ino == written
+    assert encode(tiny_features(), labelled(slide, grade_group=0)).entry.stat().st_ino == written
     assert stat.S_IMODE(first.parent.stat().st_mode) == 0o700
 
     others = [
-        tiny_features(**change).encode(labelled(slide)).entry for change in ({"seed": 1}, {"stain_normalisation": True})
+        encode(tiny_features(**change), labelled(slide)).entry
+        for change in ({"seed": 1}, {"stain_normalisation": True})
     ]
     write_biopsy(slide, 4, seed=0, length_mm=1.0)
-    assert len({first, *others, tiny_features().encode(labelled(slide)).entry}) == 4
+    assert len({first, *others, encode(tiny_features(), labelled(slide)).entry}) == 4
 
 
 @pytest.mark.parametrize("damage", [lambda sound: sound[:-100], lambda sound: sound[:900] + b"x" * 9 + sound[909:]])
 def test_a_damaged_entry_is_made_again(striped, damage, own_cache):
     def features_and_pixels():
-        cache_patches(slide := features.encode(striped), open_file, features.patching)
+        cache_patches(slide := encode(features, striped), open_file, features.patching)
         return slide.feature_map().features.tobytes(), np.array(
             list(cached_patches(slide, range(slide.patches)))
         ).tobytes()
@@ -77,7 +86,34 @@ def test_a_full_disk_is_named_as_the_caches(striped, own_cache, monkeypatch):
 
     monkeypatch.setattr(cache, "write_whole", full)
     with pytest.raises(OSError, match=f"cache cannot be written: No space.*YAAGGS_CACHE.*{own_cache}"):
-        tiny_features().encode(striped)
+        encode(tiny_features(), striped)
+
+
+def test_a_disk_without_room_is_found_before_any_slide_is_encoded(striped, own_cache, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    with pytest.raises(YaaggsError, match=f"{own_cache} needs about .* 1 slide, .*YAAGGS_CACHE"):
+        encode(tiny_features(), striped)
+    assert not list(own_cache.glob("features/*"))
+
+
+@pytest.mark.parametrize(("losses", "stored"), [(2, 3), (3, 2)])
+def test_a_slide_whose_worker_is_lost_is_tried_again_and_costs_no_other(losses, stored, tmp_path, own_cache):
+    labels = [labelled(write_biopsy(tmp_path / f"{seed}.tiff", 1, seed, length_mm=1.0)) for seed in range(3)]
+    features, asked = tiny_features(), []
+
+    def workers(encoding, scans, _):
+        for scan in scans:
+            asked.append(scan.name)
+            with closing(open_file(scan.reference)) as slide:
+                arrays = arrays_of(slide, encoding.patching, torch_encoder(features.detector))
+            is_lost = scan.name == "0.tiff" and asked.count(scan.name) <= losses
+            yield scan, OurFaultError("The worker ended.") if is_lost else arrays
+
+    with nullcontext() if stored == 3 else pytest.raises(YaaggsError, match=r"0\.tiff .* carries on from here"):
+        replace(features, workers=workers).encode_all(labels, "Encoding")
+    assert len(list(own_cache.glob("features/*"))) == stored
+    replace(features, workers=workers).encode_all(labels, "Encoding")
+    assert Counter(asked) == {"0.tiff": losses + 1, "1.tiff": 1, "2.tiff": 1}
 
 
 @torch.no_grad()
@@ -85,14 +121,14 @@ def test_features_that_are_not_finite_are_refused_and_not_kept(striped, own_cach
     detector = tiny_features().detector
     next(detector.parameters()).fill_(torch.nan)
     with pytest.raises(YaaggsError, match="not finite"):
-        FeatureCache(detector, Patching(), open_file).encode(striped)
+        encode(FeatureCache(detector, Patching(), open_file), striped)
     assert not list(own_cache.glob("features/*"))
 
 
 def test_patches_change_only_with_their_version(striped):
     """If this fails, raise PATCHES_VERSION and record the new values. The tolerance allows for other JPEG libraries."""
     features = FeatureCache(tiny_features().detector, Patching(stain_target=TYPICAL_STAIN), open_file)
-    cache_patches(slide := features.encode(striped), open_file, features.patching)
+    cache_patches(slide := encode(features, striped), open_file, features.patching)
     pixels = np.array(list(cached_patches(slide, range(slide.patches))), float)
     edges = [abs(np.diff(pixels, axis=axis)).mean(axis=(1, 2, 3)) for axis in (1, 2)]
     found = np.column_stack([slide.feature_map().cells, pixels.mean(axis=(1, 2)), *edges])
@@ -122,7 +158,7 @@ def test_unused_entries_are_pruned_once_no_training_runs(striped, own_cache):
     def entries():
         return {entry for entry in own_cache.glob("*/*") if entry.parent.name != "locks"}
 
-    tiny_features().encode(striped)
+    encode(tiny_features(), striped)
     (cache_folder("originals") / "download").touch()
     kept = entries()
     (cache_folder("features") / "folder" / "of an earlier release").mkdir(parents=True)
@@ -134,6 +170,6 @@ def test_unused_entries_are_pruned_once_no_training_runs(striped, own_cache):
 
     with held_for_training():
         with held_for_training():
-            tiny_features().encode(striped)
+            encode(tiny_features(), striped)
         assert entries() == everything
     assert entries() == kept

@@ -13,6 +13,7 @@ from yaaggs_omero.references import Scan
 from yaaggs_omero.training.calibration import Aims, calibrate, metrics_of
 from yaaggs_omero.training.cohort import Example
 from yaaggs_omero.training.cross_validation import cross_validate, held_out_by, learning_curve
+from yaaggs_omero.training.last_layers import sample_of
 
 CANCER = list(range(5, 11))
 
@@ -24,6 +25,7 @@ class Slide:
     label: LabelledSlide
     features: np.ndarray
     fingerprint: str
+    patches = 20
 
     def feature_map(self, head=None):
         cancer = head.cancer_probability(self.features) if head else np.zeros(20)
@@ -56,6 +58,16 @@ def test_labels_alone_teach_where_the_cancer_is_and_its_group(beside):
         assert (decision.answer, decision.grade_group) == ("cancer" if group else "no_cancer_detected", group)
         hottest = new.feature_map(scorer.layers.head).cancer_probability.argsort()[-4:]
         assert not group or set(hottest) < set(CANCER)
+
+
+def test_an_archive_beyond_the_memory_is_learnt_from_every_slide_and_from_foci_outside_the_sample(monkeypatch):
+    monkeypatch.setattr("yaaggs_omero.training.last_layers._SAMPLE_BYTES", 2 * 60 * 3 * 64 * 4)
+    rng = np.random.default_rng(0)
+    examples = [example(rng, group) for group in (0, 0, 1, 4) * 30]
+    assert [len(one.cells) for one in sample_of(examples).values()] == [3] * 120
+    scorer, calibration, _ = fitted(examples)
+    for group in (0, 1, 4):
+        assert decide(held_out_by(scorer, example(rng, group)).highest, calibration).grade_group == group
 
 
 def test_a_model_that_can_only_recognise_its_patients_is_found_out():

@@ -1,6 +1,5 @@
 """Builds the daemon that a configuration describes."""
 
-import importlib.util
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import timedelta
@@ -13,14 +12,15 @@ from yaaggs_omero.app.diagnoses import look_for_sign_outs
 from yaaggs_omero.app.harvesting import configured_harvester, refresh_manifest
 from yaaggs_omero.app.opening import SlideOpener, server_for
 from yaaggs_omero.app.records import bookkeeper_for
+from yaaggs_omero.app.working import device_for, workers_of
 from yaaggs_omero.daemon.faults import Faults
 from yaaggs_omero.daemon.intake import Intake
-from yaaggs_omero.daemon.job import GradingJob
+from yaaggs_omero.daemon.job import GradingJob, Report
 from yaaggs_omero.daemon.loop import Chore, Daemon
 from yaaggs_omero.daemon.protocols import Destination, Source
 from yaaggs_omero.daemon.publisher import Publisher
 from yaaggs_omero.daemon.watched_folder import FolderSource
-from yaaggs_omero.daemon.workers import LocalWorkers, Workers
+from yaaggs_omero.daemon.workers import Workers
 from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.model.card import ModelCard, read_card_for_grading
 from yaaggs_omero.qupath.publish import QuPathDestination
@@ -70,15 +70,9 @@ def require_fit_to_publish(card: ModelCard, config: Config) -> None:
         )
 
 
-def workers_for(model_folder: Path, card: ModelCard, grading: GradingSettings, opener: SlideOpener) -> Workers:
-    job = GradingJob(opener.visit, model_folder.absolute(), card.id, grading.device, grading.precision)
-    if grading.scheduler is None:
-        return LocalWorkers(job, grading.workers, grading.deadline_s)
-    if not importlib.util.find_spec("distributed"):
-        raise YaaggsError("A scheduler needs Dask. Install it with `pip install 'yaaggs-omero[dask]'`.")
-    from yaaggs_omero.daemon.dask_cluster import DaskWorkers
-
-    return DaskWorkers(job, grading.scheduler, grading.deadline_s)
+def workers_for(model_folder: Path, card: ModelCard, grading: GradingSettings, opener: SlideOpener) -> Workers[Report]:
+    job = GradingJob(opener.visit, model_folder.absolute(), card.id, device_for(grading), grading.precision)
+    return workers_of(job, grading)
 
 
 def sources_for(config: Config, server: "Server | None") -> list[Source]:

@@ -16,6 +16,7 @@ from yaaggs_omero.app.opening import SlideOpener, server_for
 from yaaggs_omero.app.operate import stuck_lines
 from yaaggs_omero.app.records import bookkeeper_for, ledger_of
 from yaaggs_omero.app.targets import omero_scans
+from yaaggs_omero.app.working import device_here
 from yaaggs_omero.daemon.job import Report
 from yaaggs_omero.daemon.watched_folder import FolderSource
 from yaaggs_omero.errors import YaaggsError
@@ -40,6 +41,8 @@ class Checks:
 
     def run(self, image: str | None) -> None:
         config = self.config
+        if not config.grading.scheduler:
+            self.attempt("Device", self._device)
         has_model = config.model is not None and self.attempt("Model", self._model)
         if config.model is None and (config.watch.folders or config.watches_omero or image):
             self.attempt("Model", lambda: str(config.required("model")))
@@ -52,6 +55,12 @@ class Checks:
             self.attempt(str(project.project_file), partial(_project, project))
         if config.omero or image:
             self._omero(image if has_model else None)
+
+    def _device(self) -> str:
+        device = device_here(self.config.grading.device)
+        if device.problem:
+            return f"the CPU, and not the GPU. {device.problem}"
+        return "the CPU" if device.name == "cpu" else f"{device.model} ran a kernel, as {device.name}"
 
     def _model(self) -> str:
         card = read_card_for_grading(self.config.required("model"))
@@ -68,7 +77,7 @@ class Checks:
     def _graded(self, scan: Scan, opener: SlideOpener) -> Report:
         folder = self.config.required("model")
         with closing(workers_for(folder, read_card_for_grading(folder), self.config.grading, opener)) as workers:
-            [(_, outcome)] = workers.grade([scan])
+            [(_, outcome)] = workers.outcomes([scan])
         if isinstance(outcome, YaaggsError):
             raise outcome
         return outcome

@@ -66,7 +66,7 @@ def grade(targets: Sequence[str], config: Config, say: Callable[[str], None], is
                 say(f"{scan.name}: Not graded. It belongs to a case that has been forgotten.")
             try:
                 books.write(with_projects=False)  # their cases are incomplete from now on
-                for scan, outcome in workers.grade(list(known)):
+                for scan, outcome in workers.outcomes(list(known)):
                     if isinstance(outcome, UnavailableError):  # no verdict, so any earlier result stays
                         say(f"{scan.name}: Not graded for now. {outcome}")
                         continue

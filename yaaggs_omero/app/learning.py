@@ -2,23 +2,29 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from yaaggs_omero.app.config import overridden
 from yaaggs_omero.app.confounds import confounds_in
-from yaaggs_omero.app.harvesting import harvester_for, labelled_rows
+from yaaggs_omero.app.harvesting import harvester_for, labelled_rows, sources_config
 from yaaggs_omero.app.opening import SlideOpener
 from yaaggs_omero.app.sources import Sources
+from yaaggs_omero.app.working import workers_of
 from yaaggs_omero.cache import digest
+from yaaggs_omero.daemon.job import EncodingJob
 from yaaggs_omero.errors import UsageError
 from yaaggs_omero.labels.manifest import Row
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.card import CARD_FILE, ModelCard
-from yaaggs_omero.references import Opener
+from yaaggs_omero.model.processors import chosen_device
+from yaaggs_omero.references import Opener, Scan
 from yaaggs_omero.storage import write_whole
 from yaaggs_omero.training import audit as auditing
 from yaaggs_omero.training import run
+from yaaggs_omero.training.encoding import Encoding
+from yaaggs_omero.training.features import Outcomes
 from yaaggs_omero.training.model_card import MODEL_CARD_FILE, summary_lines
 from yaaggs_omero.training.start import Options
 
@@ -34,6 +40,7 @@ class Archive:
     sources: Sources
     mpp: float | None = None
     default_mpp: float | None = None
+    scheduler: str | None = field(default=None, repr=False)  # an interrupted command may carry on elsewhere
     seed: int | None = None  # of the splits, if the user gave one
 
 
@@ -104,7 +111,10 @@ def _finish(out: Path, card: ModelCard) -> list[str]:
 
 @contextmanager
 def _harvested(archive: Archive, options: Options, invent_splits: bool) -> Iterator[_Harvested]:
-    with harvester_for(archive.sources, archive.seed) as harvester:
+    config = sources_config(archive.sources)
+    grading = overridden(config.grading, scheduler=archive.scheduler)
+    device = chosen_device(options.device)  # before the labels and the backbone, which may take minutes
+    with harvester_for(archive.sources, archive.seed, config) as harvester:
         labelled = labelled_rows(rows := harvester.rows(invent_splits))
         broken = {row.bag for row in labelled if row.bag and row.reading.is_cancer and not row.reachable}
         slides = [row.labelled() for row in labelled if row.reachable and row.bag not in broken]
@@ -112,4 +122,12 @@ def _harvested(archive: Archive, options: Options, invent_splits: bool) -> Itera
         warnings = confounds_in([row for row in labelled if row.split != "test"], opener)
         for warning in warnings:
             log.warning("Warning: %s", warning)
-        yield _Harvested(rows, slides, opener, replace(options, confounds=tuple(warnings)))
+
+        def workers(encoding: Encoding, scans: Sequence[Scan], own_device: str) -> Outcomes:
+            job = EncodingJob(opener.visit, encoding, options.device if grading.scheduler else own_device)
+            with closing(workers_of(job, grading)) as started:
+                yield from started.outcomes(scans)
+
+        yield _Harvested(
+            rows, slides, opener, replace(options, device=device, workers=workers, confounds=tuple(warnings))
+        )

@@ -114,7 +114,7 @@ config_option = click.option(
 results_option = click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="The results folder.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would be done, and change nothing.")
 scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="A Dask scheduler, whose workers grade in place of this machine."
+    "--scheduler", metavar="ADDRESS", help="A Dask scheduler, whose workers read the slides in place of this machine."
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed repeats a run."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from yaaggs_omero.cli.options import device_option, given, mpp_option, seed_option
+from yaaggs_omero.cli.options import device_option, given, mpp_option, scheduler_option, seed_option
 from yaaggs_omero.cli.sources import source_options
 
 if TYPE_CHECKING:
@@ -19,7 +19,12 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 _out_option = click.option("--out", type=_FOLDER, required=True, help="The new model folder.")
 _overwrite_option = click.option("--overwrite", is_flag=True, help="Replace a model that is already in --out.")
-_backbone_option = click.option("--backbone", default="densenet121", show_default=True, help="Any timm model, by name.")
+_backbone_option = click.option(
+    "--backbone",
+    default="densenet121",
+    show_default=True,
+    help="A timm model by its name, hf-hub:OWNER/NAME, or a folder that holds a model of timm or of transformers.",
+)
 _pretrained_option = click.option(
     "--pretrained/--no-pretrained", default=True, help="Start from the backbone's published weights."
 )
@@ -47,6 +52,7 @@ _false_alarms_option = click.option(
 @seed_option
 @mpp_option
 @device_option
+@scheduler_option
 def audit(out: Path, **settings: Any) -> None:
     """Say whether an archive is fit to train on.
 
@@ -109,6 +115,7 @@ def audit(out: Path, **settings: Any) -> None:
 @seed_option
 @mpp_option
 @device_option
+@scheduler_option
 def train(out: Path, overwrite: bool, **settings: Any) -> None:
     """Train a model from the labels of slides, parts or cases.
 
@@ -145,6 +152,7 @@ def train(out: Path, overwrite: bool, **settings: Any) -> None:
 @seed_option
 @mpp_option
 @device_option
+@scheduler_option
 def adapt(out: Path, overwrite: bool, **settings: Any) -> None:
     """Fit another lab's model to this lab.
 
@@ -168,7 +176,9 @@ def _archive_and_options(settings: dict[str, Any]) -> "tuple[Archive, Options]":
     from yaaggs_omero.training.calibration import Aims
     from yaaggs_omero.training.start import Options
 
-    archive = Archive(*map(settings.pop, ("sources", "mpp", "default_mpp")), **given(seed=settings["seed"]))
+    archive = Archive(
+        *map(settings.pop, ("sources", "mpp", "default_mpp", "scheduler")), **given(seed=settings["seed"])
+    )
     aims = Aims(**{name: settings.pop(name) for name in vars(Aims()) if name in settings})
     method = settings.pop("method", "auto")
     return archive, Options(method=None if method == "auto" else Method(method), aims=aims, **settings)

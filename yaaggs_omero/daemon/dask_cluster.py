@@ -1,4 +1,4 @@
-"""Dask in place of the local workers. Each Dask worker grades in a child process, just as a local one does."""
+"""Dask in place of the local workers. Each Dask worker runs its job in a child process, just as a local one does."""
 
 import multiprocessing
 import os
@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from typing import Any
+from typing import Any, Generic
 
 import dask.config
 from distributed import Client, Future, KilledWorker, get_worker, wait
 from distributed.comm.addressing import get_address_host
 
-from yaaggs_omero.daemon.job import Job
-from yaaggs_omero.daemon.workers import LocalWorkers, Outcome
+from yaaggs_omero.daemon.job import Job, Product
+from yaaggs_omero.daemon.workers import Failure, LocalWorkers
 from yaaggs_omero.errors import OurFaultError, UnavailableError, YaaggsError
 from yaaggs_omero.machine import usable_cores
 from yaaggs_omero.references import Scan
@@ -25,16 +25,16 @@ COUNTING_EVERY_S = 10  # workers come and go
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
-class DaskWorkers:
-    """One slide at a time for each thread of the cluster. It connects when there is first something to grade."""
+class DaskWorkers(Generic[Product]):
+    """One slide at a time for each thread of the cluster. It connects when there is first something to do."""
 
-    def __init__(self, job: Job, scheduler: str, deadline_s: float) -> None:
+    def __init__(self, job: Job[Product], scheduler: str, deadline_s: float) -> None:
         self._job = job
         self._scheduler = scheduler
         self._deadline_s = deadline_s
         self._client: Client | None = None
 
-    def grade(self, scans: Iterable[Scan]) -> Iterator[tuple[Scan, Outcome]]:
+    def outcomes(self, scans: Iterable[Scan]) -> Iterator[tuple[Scan, Product | Failure]]:
         waiting = iter(scans)
         busy: dict[Future[Any], Scan] = {}
         try:
@@ -44,8 +44,8 @@ class DaskWorkers:
                     by_host = self._places()
                     places = by_host.total()
                     # With a key of our own, Dask's logs and dashboard never show the slide's name.
-                    task = (_grade_here, self._job, scan, self._deadline_s, dict(by_host))
-                    busy[self._connected().submit(*task, key=f"grade-{uuid.uuid4()}")] = scan
+                    task = (_run_here, self._job, scan, self._deadline_s, dict(by_host))
+                    busy[self._connected().submit(*task, key=f"slide-{uuid.uuid4()}")] = scan
                 if not busy:
                     return
                 with suppress(TimeoutError, CancelledError):
@@ -63,7 +63,7 @@ class DaskWorkers:
             self._client = None
 
     def _places(self) -> Counter[str]:
-        """Return how many slides each host grades at once."""
+        """Return how many slides each host takes at once."""
         places = Counter[str]()
         try:
             for address, threads in self._connected().nthreads().items():
@@ -81,7 +81,7 @@ class DaskWorkers:
         return self._client
 
 
-def _outcome_of(future: "Future[Any]") -> Outcome:
+def _outcome_of(future: "Future[Any]") -> Any:
     """Return a finished slide's outcome. When a Dask worker dies, Dask has first tried the slide on a few others."""
     try:
         outcome = future.result()
@@ -103,8 +103,8 @@ def _outcome_of(future: "Future[Any]") -> Outcome:
 _thread = threading.local()
 
 
-def _grade_here(job: Job, scan: Scan, deadline_s: float, places: Mapping[str, int]) -> Outcome | str:
-    """Grade a slide, or return a general failure as text. Nothing is raised, or Dask would log the slide's name."""
+def _run_here(job: Job[Product], scan: Scan, deadline_s: float, places: Mapping[str, int]) -> Product | Failure | str:
+    """Do the job, or return a general failure as text. Nothing is raised, or Dask would log the slide's name."""
     multiprocessing.current_process().daemon = False  # Dask's nanny sets this, which forbids children
     task = (job, 1, deadline_s, _share_of_cores(places), _set_by_nanny())
     if getattr(_thread, "task", None) != task:
@@ -112,7 +112,7 @@ def _grade_here(job: Job, scan: Scan, deadline_s: float, places: Mapping[str, in
             _thread.workers.close()
         _thread.task, _thread.workers = task, LocalWorkers(*task)
     try:
-        [(_, outcome)] = _thread.workers.grade([scan])
+        [(_, outcome)] = _thread.workers.outcomes([scan])
     except YaaggsError as error:
         return str(error)
     return outcome

@@ -1,12 +1,13 @@
-"""What a worker does with one slide. Only workers load the networks."""
+"""What a worker does with one slide: it grades it, or encodes it for training. Only workers load the networks."""
 
 import functools
 import tempfile
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from yaaggs_omero.errors import NotGradableError, YaaggsError
 from yaaggs_omero.model.card import ModelCard
@@ -14,6 +15,11 @@ from yaaggs_omero.model.seen import fingerprint_of
 from yaaggs_omero.references import Reference, Scan
 from yaaggs_omero.results import Result, not_graded
 from yaaggs_omero.slide import Slide
+
+if TYPE_CHECKING:
+    from yaaggs_omero.training.encoding import Arrays, Encoding
+
+Product = TypeVar("Product", covariant=True)  # what a job makes of a slide
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ def report_of(scan: Scan, outcome: Report | NotGradableError, card: ModelCard) -
     return outcome if isinstance(outcome, Report) else Report(not_graded(scan, outcome, card.id, card.demonstration))
 
 
-class Job(Protocol):
+class Job(Protocol[Product]):
     """The work that is done on each slide. It must pickle, since it is sent to the workers."""
 
     def prepare(self) -> None:
@@ -39,36 +45,63 @@ class Job(Protocol):
     def rehearse(self) -> None:
         """Do the whole work on slides that are known to be sound. A failure here is no slide's fault either."""
 
-    def __call__(self, scan: Scan) -> Report:
+    def __call__(self, scan: Scan) -> Product:
         """Raises `NotGradableError` for a verdict on the slide, and `UnavailableError` for none."""
 
 
 @dataclass(frozen=True)
-class GradingJob:
+class _NetworkJob(ABC, Generic[Product]):
+    """A job that runs a network over each slide."""
+
     visit: Callable[[Reference], AbstractContextManager[Slide]]
-    model_folder: Path
-    model_id: str
-    device: str
-    precision: str
+
+    @abstractmethod
+    def _work(self) -> Callable[[Slide, Scan], Product]:
+        """Return what is done with an open slide. Only the first call in a worker loads the network."""
 
     def prepare(self) -> None:
-        _reporter(self.model_folder, self.model_id, self.device, self.precision)
+        self._work()
 
     def rehearse(self) -> None:
         from yaaggs_omero.readers.files import open_file, require_working_readers
         from yaaggs_omero.tissue.synthetic import write_biopsy
 
         require_working_readers()
-        report_on = _reporter(self.model_folder, self.model_id, self.device, self.precision)
         with tempfile.TemporaryDirectory() as folder:
             drawing = write_biopsy(Path(folder, "drawing.tiff"), grade_group=3, seed=0, length_mm=1)
             with closing(open_file(drawing)) as slide:
-                report_on(slide, Scan(drawing, drawing.name))
+                self._work()(slide, Scan(drawing, drawing.name))
 
-    def __call__(self, scan: Scan) -> Report:
-        report_on = _reporter(self.model_folder, self.model_id, self.device, self.precision)
+    def __call__(self, scan: Scan) -> Product:
+        work = self._work()
         with self.visit(scan.reference) as slide:
-            return report_on(slide, scan)
+            return work(slide, scan)
+
+
+@dataclass(frozen=True)
+class GradingJob(_NetworkJob[Report]):
+    model_folder: Path
+    model_id: str
+    device: str
+    precision: str
+
+    def _work(self) -> Callable[[Slide, Scan], Report]:
+        return _reporter(self.model_folder, self.model_id, self.device, self.precision)
+
+
+@dataclass(frozen=True)
+class EncodingJob(_NetworkJob["Arrays"]):
+    encoding: "Encoding"
+    device: str
+
+    def _work(self) -> Callable[[Slide, Scan], "Arrays"]:
+        return _encoder(self.encoding, self.device)
+
+
+@functools.cache
+def _encoder(encoding: "Encoding", device: str) -> Callable[[Slide, Scan], "Arrays"]:
+    arrays_of = encoding.loaded(device)
+    return lambda slide, _: arrays_of(slide)
 
 
 @functools.cache

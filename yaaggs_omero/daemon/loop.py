@@ -21,7 +21,7 @@ from yaaggs_omero.daemon.intake import Intake
 from yaaggs_omero.daemon.job import Report, report_of
 from yaaggs_omero.daemon.publisher import Publisher, is_shown_elsewhere
 from yaaggs_omero.daemon.status import OUR_FAULT
-from yaaggs_omero.daemon.workers import Outcome, Workers
+from yaaggs_omero.daemon.workers import Failure, Workers
 from yaaggs_omero.errors import NotGradableError, OurFaultError, Reason, UnavailableError, YaaggsError
 from yaaggs_omero.model.card import ModelCard
 from yaaggs_omero.record import audit, outcomes
@@ -69,7 +69,7 @@ class Chore:
 class Daemon:
     intake: Intake
     admit: Callable[[Reference], None]  # raises `NotGradableError` for a slide that we have no right to
-    workers: Workers
+    workers: Workers[Report]
     books: Bookkeeper
     publisher: Publisher
     faults: Faults
@@ -83,7 +83,9 @@ class Daemon:
     last_step: float = field(default_factory=time.monotonic, init=False)
     _queue: deque[int] = field(default_factory=deque, init=False)
     _at_workers: set[Scan] = field(default_factory=set, init=False)
-    _unrecorded: deque[tuple[Scan, Outcome]] = field(default_factory=deque, init=False)  # kept while the disk is full
+    _unrecorded: deque[tuple[Scan, Report | Failure]] = field(
+        default_factory=deque, init=False
+    )  # kept while the disk is full
     _has_room: bool = field(default=False, init=False)
     _looked: float = field(default=-math.inf, init=False)
     _build: str | None = field(default=None, init=False)
@@ -125,7 +127,7 @@ class Daemon:
         with self.faults.watching(WORK):  # without the results folder, grading any more would be in vain
             self._look_around()
             while self._queue:
-                for graded in self.workers.grade(self._to_grade(look_again_s)):
+                for graded in self.workers.outcomes(self._to_grade(look_again_s)):
                     self._unrecorded.append(graded)
                     self._record_outcomes()
             self._tidy_up(is_daemon=look_again_s < math.inf)
@@ -243,7 +245,7 @@ class Daemon:
             self._at_workers.discard(graded)
             self._pass_on()
 
-    def _conclude(self, scan: ScanState, graded: Scan, outcome: Outcome) -> None:
+    def _conclude(self, scan: ScanState, graded: Scan, outcome: Report | Failure) -> None:
         """Act on a worker's outcome: store it, try the slide again, or discard it because the scan has changed."""
         self.last_step = time.monotonic()
         may_pass = isinstance(outcome, NotGradableError) and outcome.reason in MAYBE_PASSING

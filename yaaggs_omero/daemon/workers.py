@@ -1,15 +1,15 @@
-"""Grading in other processes, so that a slide that crashes or hangs its reader harms nothing else."""
+"""Working on slides in other processes, so that a slide that crashes or hangs its reader harms nothing else."""
 
 import multiprocessing
 import signal
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
-from typing import Protocol
+from typing import Generic, Protocol
 
 from pebble import ProcessExpired, ProcessPool
 
-from yaaggs_omero.daemon.job import Job, Report
+from yaaggs_omero.daemon.job import Job, Product
 from yaaggs_omero.daemon.worker_start import settle_in
 from yaaggs_omero.errors import NotGradableError, OurFaultError, Reason, UnavailableError, YaaggsError
 from yaaggs_omero.machine import usable_cores
@@ -20,11 +20,11 @@ SHORTEST_REHEARSAL_DEADLINE_S = 60
 # A bad file can make a decoder die of these. Any other end, such as being killed for memory, is not the file's doing.
 _SIGNALS_OF_BAD_INPUT = (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGTRAP)
 
-Outcome = Report | NotGradableError | UnavailableError
+Failure = NotGradableError | UnavailableError
 
 
-class Workers(Protocol):
-    def grade(self, scans: Iterable[Scan]) -> Iterator[tuple[Scan, Outcome]]:
+class Workers(Protocol[Product]):
+    def outcomes(self, scans: Iterable[Scan]) -> Iterator[tuple[Scan, Product | Failure]]:
         """Yield each scan's outcome as it comes, taking the next scan only when a worker is free for it.
 
         Raises `YaaggsError` for a failure that is no slide's fault, such as a model that will not load.
@@ -33,21 +33,26 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-class LocalWorkers:
+class LocalWorkers(Generic[Product]):
     """Processes on this machine. Each starts when it is first needed, and stays until `close`.
 
     They share `cores`, which by default are all. They do not inherit the environment variables in `disregarded`.
     """
 
     def __init__(
-        self, job: Job, count: int, deadline_s: float, cores: int | None = None, disregarded: Collection[str] = ()
+        self,
+        job: Job[Product],
+        count: int,
+        deadline_s: float,
+        cores: int | None = None,
+        disregarded: Collection[str] = (),
     ) -> None:
         threads = max(1, (cores or usable_cores()) // count)
         self._workers = [_Worker(job, deadline_s, threads, disregarded) for _ in range(count)]
 
-    def grade(self, scans: Iterable[Scan]) -> Iterator[tuple[Scan, Outcome]]:
+    def outcomes(self, scans: Iterable[Scan]) -> Iterator[tuple[Scan, Product | Failure]]:
         idle, waiting = self._workers[::-1], iter(scans)
-        busy: dict[Future[Report], tuple[_Worker, Scan]] = {}
+        busy: dict[Future[Product], tuple[_Worker[Product], Scan]] = {}
         try:
             while True:
                 while idle and (scan := next(waiting, None)):
@@ -71,27 +76,27 @@ class LocalWorkers:
             worker.stop()
 
 
-class _Worker:
+class _Worker(Generic[Product]):
     """A pool of one process, so that it can be replaced without disturbing the others."""
 
-    def __init__(self, job: Job, deadline_s: float, threads: int, disregarded: Collection[str]) -> None:
+    def __init__(self, job: Job[Product], deadline_s: float, threads: int, disregarded: Collection[str]) -> None:
         self._job = job
         self._deadline_s = deadline_s
         self._settings = [threads, tuple(disregarded)]
         self._pool: ProcessPool | None = None
         self._has_worked = False
 
-    def begin(self, scan: Scan) -> Future[Report]:
+    def begin(self, scan: Scan) -> Future[Product]:
         return self._started().schedule(_run, [self._job, scan], timeout=self._deadline_s)
 
-    def had_ended_before(self, future: Future[Report]) -> bool:
+    def had_ended_before(self, future: Future[Product]) -> bool:
         """Return whether the process had ended while it was idle, so that a new one should take the slide."""
         had_ended = self._has_worked and isinstance(future.exception(), BrokenProcessPool)
         if had_ended:
             self.stop()
         return had_ended
 
-    def outcome_of(self, future: Future[Report]) -> Outcome:
+    def outcome_of(self, future: Future[Product]) -> Product | Failure:
         self._require_prepared()
         self._has_worked = True
         try:
@@ -166,7 +171,7 @@ def _cause(error: BaseException) -> str:
 # The rest runs in the worker.
 
 
-def _run(job: Job, scan: Scan) -> Report:
+def _run(job: Job[Product], scan: Scan) -> Product:
     try:
         return job(scan)
     except YaaggsError:

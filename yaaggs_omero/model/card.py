@@ -3,10 +3,11 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -62,9 +63,15 @@ class Backbone(_Value):
     """Enough to build the detector again without a model hub."""
 
     name: str
+    licence: str | None = None
+    library: Literal["timm", "transformers"] = "timm"
     architecture: str
     arguments: dict[str, Any] = {}
-    input_px: int | None = Field(default=None, description="Patches are scaled to this if it takes only one size")
+    picture_px: int | None = Field(
+        default=None, description="If it takes only one size, each patch is covered with pictures of that size"
+    )
+    input_px: int | None = Field(default=None, description="Formats 1 and 2 scaled each patch to that size instead")
+    mpp: float = Field(default=1.0, description="The scale at which it learnt, or 1 if that is one of several")
     mean: tuple[float, float, float]
     std: tuple[float, float, float]
     pretrained: bool
@@ -164,6 +171,7 @@ class ModelCard(_Value):
     created: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     software: str = f"yaaggs-omero {__version__}"
     backbone: Backbone
+    detector_key: str | None = Field(default=None, description="A digest of the backbone, which names it in the cache")
     patching: Patching
     grader: GraderShape
     calibration: Calibration = Calibration()
@@ -190,16 +198,16 @@ def id_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:12]
 
 
-def _model_id(card_json: bytes, weights: bytes) -> str:
+def _model_id(card_json: bytes, weights_digest: bytes) -> str:
     stored = json.loads(card_json, parse_int=float)  # another program may have written 1.0 as 1
     if stored["format"] < _FIRST_WITH_TWO_THRESHOLDS:
-        return id_of(weights)
+        return weights_digest.hex()[:12]
     deciding = {key: value for key, value in stored.items() if key not in _DESCRIPTIVE_KEYS}
-    return id_of(hashlib.sha256(weights).digest() + json.dumps(deciding, sort_keys=True).encode())
+    return id_of(weights_digest + json.dumps(deciding, sort_keys=True).encode())
 
 
 def with_id(card: ModelCard, weights: bytes) -> ModelCard:
-    return card.model_copy(update={"id": _model_id(card.model_dump_json().encode(), weights)})
+    return card.model_copy(update={"id": _model_id(card.model_dump_json().encode(), hashlib.sha256(weights).digest())})
 
 
 def write_folder(folder: Path, card: ModelCard, weights: bytes, others: Mapping[str, bytes]) -> None:
@@ -212,7 +220,21 @@ def write_folder(folder: Path, card: ModelCard, weights: bytes, others: Mapping[
 
 def read_card(folder: Path) -> ModelCard:
     """Return the card of a model folder, after checking that the weights belong to it."""
-    return read_folder(folder)[0]
+    if not (folder / CARD_FILE).is_file():
+        raise YaaggsError(f"{folder} is not a model folder: it has no {CARD_FILE}. `yaaggs-omero train` makes one.")
+    try:
+        card = read_versioned(folder / CARD_FILE, ModelCard)
+    except YaaggsError as error:
+        raise YaaggsError(f"The model in {folder} cannot be used. {error}") from error
+    weights_digest = b""
+    with suppress(FileNotFoundError), (folder / WEIGHTS_FILE).open("rb") as file:
+        weights_digest = hashlib.file_digest(file, "sha256").digest()
+    if _model_id((folder / CARD_FILE).read_bytes(), weights_digest) != card.id:
+        raise YaaggsError(
+            f"The model in {folder} is damaged: {CARD_FILE} was edited, or {WEIGHTS_FILE} is missing or is not the "
+            "one that it was written for. Copy the folder again. To get other thresholds, train or adapt again."
+        )
+    return card
 
 
 def read_card_for_grading(folder: Path) -> ModelCard:
@@ -234,20 +256,3 @@ def read_int8_files(folder: Path, card: ModelCard) -> tuple[bytes, bytes]:
             f"{CARD_FILE} was written for. Copy the folder again, or use --precision fp32."
         )
     return graph, weights
-
-
-def read_folder(folder: Path) -> tuple[ModelCard, bytes]:
-    """Return the card, and the weights that it was written for."""
-    if not (folder / CARD_FILE).is_file():
-        raise YaaggsError(f"{folder} is not a model folder: it has no {CARD_FILE}. `yaaggs-omero train` makes one.")
-    try:
-        card = read_versioned(folder / CARD_FILE, ModelCard)
-    except YaaggsError as error:
-        raise YaaggsError(f"The model in {folder} cannot be used. {error}") from error
-    weights = (folder / WEIGHTS_FILE).read_bytes() if (folder / WEIGHTS_FILE).is_file() else b""
-    if _model_id((folder / CARD_FILE).read_bytes(), weights) != card.id:
-        raise YaaggsError(
-            f"The model in {folder} is damaged: {CARD_FILE} was edited, or {WEIGHTS_FILE} is missing or is not the "
-            "one that it was written for. Copy the folder again. To get other thresholds, train or adapt again."
-        )
-    return card, weights

@@ -1,21 +1,22 @@
 """Stage 1's backbone: from a patch to its features."""
 
+import math
+
 import torch
 from timm.models import DenseNet, FeatureListNet, ResNet
 from torch import Tensor, nn
 from torch.nn import functional
 
-from yaaggs_omero.model.backbones import blank_backbone, published_backbone
+from yaaggs_omero.model.backbones import backbone_weights, published_backbone, stored_backbone
 from yaaggs_omero.model.card import Backbone
-from yaaggs_omero.model.feature_map import BACKBONE_WEIGHTS, Weights
-from yaaggs_omero.model.torch_weights import load_weights, weights_of
+from yaaggs_omero.model.feature_map import Weights
 
 CELLS = 12  # along each side of a patch, in the fine heat map
 _GLASS_COLOURFULNESS, _TISSUE_COLOURFULNESS = 6, 16  # the largest of red, green and blue, less the smallest
 
 
 class Detector(nn.Module):
-    """A timm backbone that takes patches as batch x rows x columns x RGB, in 0 to 255."""
+    """A backbone that takes patches as batch x rows x columns x RGB, in 0 to 255."""
 
     mean: Tensor
     std: Tensor
@@ -32,12 +33,22 @@ class Detector(nn.Module):
     def uses_middle_stages(self) -> bool:
         return isinstance(self.backbone, FeatureListNet)
 
+    @property
+    def feature_count(self) -> int:
+        """The number of a patch's features, which only running the backbone shows."""
+        side = self.description.picture_px or 72
+        with torch.no_grad():
+            return self.eval()(torch.zeros(1, side, side, 3, device=self.mean.device)).shape[-1]
+
     def weights(self) -> Weights:
-        return weights_of(self.backbone, BACKBONE_WEIGHTS)
+        return backbone_weights(self.backbone, self.description)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        """Return rows of features for each patch: the whole patch's, and then its cells' if the backbone has a map."""
+        """Return rows of features for each patch: the whole patch's, and then those of the square cells of its map."""
         colours = pixels.permute(0, 3, 1, 2).float()
+        if self.description.picture_px:
+            cells = self._of_pictures(colours, self.description.picture_px)
+            return self._with_whole(cells, colours, cells.mean(dim=1))
         images = (colours - self.mean) / self.std
         if self.description.input_px:
             images = functional.interpolate(images, self.description.input_px, mode="bilinear", antialias=True)
@@ -47,21 +58,31 @@ class Detector(nn.Module):
             stages = [self.backbone.forward_features(images)]
         else:
             return self._of_whole_backbone(images)[:, None]
-        cells = (
-            torch.cat([functional.adaptive_avg_pool2d(stage, CELLS) for stage in stages], dim=1)
-            .flatten(2)
-            .transpose(1, 2)
-        )
+        cells = torch.cat([functional.adaptive_avg_pool2d(stage, CELLS) for stage in stages], dim=1)
+        means = torch.cat([stage.mean(dim=(2, 3)) for stage in stages], dim=1)
+        return self._with_whole(cells.flatten(2).transpose(1, 2), colours, means)
+
+    def _with_whole(self, cells: Tensor, colours: Tensor, means: Tensor) -> Tensor:
+        """Put the whole patch's features before its cells'. They are the mean over its tissue, or else `means`."""
         if self.description.pools_tissue:
-            weights = _tissue_in_cells(colours) + 1e-3
-            whole = (weights * cells).sum(dim=1) / weights.sum(dim=1)
-        else:
-            whole = torch.cat([stage.mean(dim=(2, 3)) for stage in stages], dim=1)
-        return torch.cat([whole[:, None], cells], dim=1)
+            weights = _tissue_in_cells(colours, math.isqrt(cells.shape[1])) + 1e-3
+            means = (weights * cells).sum(dim=1) / weights.sum(dim=1)
+        return torch.cat([means[:, None], cells], dim=1)
+
+    def _of_pictures(self, colours: Tensor, picture_px: int) -> Tensor:
+        """Cover each patch with the fewest pictures of this size, evenly spread, and return each one's features."""
+        margin = max(0, picture_px - colours.shape[-1])  # a picture that is larger than the patch is filled with glass
+        images = (functional.pad(colours, (0, margin, 0, margin), value=255) - self.mean) / self.std
+        across, spare = math.ceil(images.shape[-1] / picture_px), images.shape[-1] - picture_px
+        starts = [at * spare // max(1, across - 1) for at in range(across)]
+        pictures = [images[:, :, y : y + picture_px, x : x + picture_px] for y in starts for x in starts]
+        return self._of_whole_backbone(torch.stack(pictures, dim=1).flatten(0, 1)).unflatten(0, (-1, len(pictures)))
 
     def _of_whole_backbone(self, images: Tensor) -> Tensor:
         features: Tensor = self.backbone(images)
-        if features.ndim == 3:  # tokens, as from Virchow: the class token, and the mean of those for the picture
+        if (
+            features.ndim == 3
+        ):  # tokens, as from Virchow or Midnight: the class token, and the mean of those for the picture
             of_picture = features[:, getattr(self.backbone, "num_prefix_tokens", 1) :]
             return torch.cat([features[:, 0], of_picture.mean(dim=1)], dim=1)
         return features
@@ -74,14 +95,12 @@ def new_detector(name: str, pretrained: bool, middle_stages: bool = False, pools
 
 def stored_detector(description: Backbone, weights: Weights) -> Detector:
     """Return the detector that a model's card and weights describe, on the CPU."""
-    detector = Detector(description, blank_backbone(description))
-    load_weights(detector.backbone, weights, BACKBONE_WEIGHTS)
-    return detector
+    return Detector(description, stored_backbone(description, weights))
 
 
-def _tissue_in_cells(colours: Tensor) -> Tensor:
+def _tissue_in_cells(colours: Tensor, across: int) -> Tensor:
     """Return the share of each cell that is tissue. Glass is grey or white, and stained tissue is not."""
     low_power = functional.avg_pool2d(colours, colours.shape[-1] // (3 * CELLS))
     colourfulness = low_power.amax(dim=1) - low_power.amin(dim=1)
     tissue = ((colourfulness - _GLASS_COLOURFULNESS) / (_TISSUE_COLOURFULNESS - _GLASS_COLOURFULNESS)).clamp(0, 1)
-    return functional.adaptive_avg_pool2d(tissue[:, None], CELLS).flatten(2).transpose(1, 2)
+    return functional.adaptive_avg_pool2d(tissue[:, None], across).flatten(2).transpose(1, 2)

@@ -22,6 +22,7 @@ Encoder = Callable[[Iterable[Pixels]], Iterator[Values]]  # yields each patch's 
 FEATURES_VERSION = 2
 
 BACKBONE_WEIGHTS = "detector.backbone."  # the start of their names
+LARGE_WEIGHTS_BYTES = 200e6  # from this size, the workers share the weights, which costs a tenth of their speed
 WINDOW = list(product((-1, 0, 1), repeat=2))
 _NEIGHBOURS_SHARE = 2 / 3
 

@@ -4,21 +4,23 @@ On a CPU, the detector runs in OpenVINO. PyTorch is then loaded only to compile 
 model whose stage 2 is a deep network.
 """
 
+import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import safetensors.numpy
+from safetensors import safe_open
 
 from yaaggs_omero.cache import digest
 from yaaggs_omero.errors import YaaggsError
-from yaaggs_omero.model.card import Backbone, ModelCard, Precision, id_of, read_folder, read_int8_files
+from yaaggs_omero.model.card import WEIGHTS_FILE, Backbone, ModelCard, Precision, read_card, read_int8_files
 from yaaggs_omero.model.feature_map import BACKBONE_WEIGHTS, Encoder, Weights
 from yaaggs_omero.model.processors import chosen_device, fast_precisions
 from yaaggs_omero.model.scorer import Scorer
+from yaaggs_omero.storage import file_state
 from yaaggs_omero.tissue.patching import Patching
 
 if TYPE_CHECKING:
@@ -41,40 +43,73 @@ class Model:
 def load_model(folder: str | Path, device: str = "auto", precision: str = "auto") -> Model:
     """Open a model folder, without touching the network. `device` and `precision` are as on the command line."""
     folder = Path(folder)
-    card, stored = read_folder(folder)
+    card, weights = read_folder(folder, with_backbone=False)
     device = chosen_device(device)
     chosen = _chosen_precision(card, device, precision)
-    weights = safetensors.numpy.load(stored)
 
     def detector() -> "Detector":
         from yaaggs_omero.model.detector import stored_detector
 
-        return stored_detector(card.backbone, weights)
+        again, all_weights = read_folder(folder)
+        if again.id != card.id:
+            raise _replaced(folder)
+        return stored_detector(card.backbone, all_weights)
 
-    def graph() -> "Graph":
-        from yaaggs_omero.model.graphs import graph_of
+    if chosen == Precision.INT8:
+        from yaaggs_omero.model.openvino_runtime import int8_encoder
 
-        return graph_of(detector(), card.patching.input_px)
-
-    if device != "cpu":
-        from yaaggs_omero.model.torch_runtime import torch_encoder
-
-        encoder = torch_encoder(detector().to(device), chosen)
+        encoder = int8_encoder(*read_int8_files(folder, card))
     else:
-        from yaaggs_omero.model import openvino_runtime
-
-        if chosen == Precision.INT8:
-            encoder = openvino_runtime.int8_encoder(*read_int8_files(folder, card))
-        else:
-            encoder = openvino_runtime.encoder(graph, chosen, detector_key(card.backbone, weights, card.patching))
+        encoder = encoder_on(device, chosen, detector, card.patching.input_px, card.detector_key or card.id)
     offsets = () if chosen == Precision.FP32 else card.precisions[chosen].offsets
     return Model(card, corrected(encoder, offsets), chosen, Scorer.stored(card, weights))
 
 
+def read_folder(folder: Path, with_backbone: bool = True) -> tuple[ModelCard, Weights]:
+    """Return the card, and the weights that it was written for."""
+    before, card = file_state(folder / WEIGHTS_FILE), read_card(folder)
+    weights = read_weights(folder / WEIGHTS_FILE, with_backbone)
+    if file_state(folder / WEIGHTS_FILE) != before:
+        raise _replaced(folder)
+    return card, weights
+
+
+def read_weights(path: Path, with_backbone: bool = True) -> Weights:
+    """Read the weights into memory. If the file were only mapped, copying another model over it would change them."""
+    with safe_open(path, "numpy", backend="pread") as file:
+        names = [name for name in file.offset_keys() if with_backbone or not name.startswith(BACKBONE_WEIGHTS)]
+        return {name: file.get_tensor(name) for name in names}
+
+
+def _replaced(folder: Path) -> YaaggsError:
+    return YaaggsError(f"The model in {folder} was replaced while it was being read. Start again.")
+
+
+def encoder_on(
+    device: str, precision: Precision, detector: Callable[[], "Detector"], patch_px: int, key: str | None = None
+) -> Encoder:
+    """Return the fastest encoder for this device. On a CPU the detector is compiled, which takes seconds.
+
+    With a `key` that names the detector, that is done once for each machine, and `detector` is then not called.
+    """
+    if device != "cpu":
+        from yaaggs_omero.model.torch_runtime import torch_encoder
+
+        return torch_encoder(detector().to(device), precision)
+    from yaaggs_omero.model import openvino_runtime
+
+    def graph() -> "Graph":
+        from yaaggs_omero.model.graphs import graph_of
+
+        return graph_of(detector(), patch_px)
+
+    return openvino_runtime.encoder(graph, precision, key)
+
+
 def detector_key(backbone: Backbone, weights: Weights, patching: Patching) -> str:
     """Return a name for a detector in the cache. It is the same for all the models that share this backbone."""
-    own = {name: value for name, value in weights.items() if name.startswith(BACKBONE_WEIGHTS)}
-    return digest(backbone.model_dump_json(), id_of(safetensors.numpy.save(own)), patching.input_px)
+    of_weights = [(name, hashlib.sha256(weights[name].tobytes()).digest()) for name in sorted(weights)]
+    return digest(backbone.model_dump_json(exclude={"name", "licence"}), of_weights, patching.input_px)
 
 
 def corrected(encode: Encoder, offsets: Sequence[float]) -> Encoder:

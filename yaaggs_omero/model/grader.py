@@ -40,7 +40,7 @@ class Ensemble(nn.Module):
         return logits.double().softmax(dim=1).mean(dim=0).cpu().numpy()
 
     def weights(self) -> Weights:
-        return weights_of(self.members, _WEIGHTS_PREFIX)
+        return weights_of(self.members.state_dict(), _WEIGHTS_PREFIX)
 
     def load(self, weights: Weights) -> "Ensemble":
         load_weights(self.members, weights, _WEIGHTS_PREFIX)

@@ -1,6 +1,7 @@
 """Run a network on a CPU, through OpenVINO."""
 
 import fcntl
+import gc
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,9 +10,11 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any, TypeAlias
 
-from yaaggs_omero.cache import cache_folder, digest, prune, read_checked, write_checked
+import numpy as np
+
+from yaaggs_omero.cache import cache_folder, digest, mapped_checked, prune, read_checked, write_checked
 from yaaggs_omero.model.card import Precision, id_of
-from yaaggs_omero.model.feature_map import FEATURES_VERSION, Encoder, Values
+from yaaggs_omero.model.feature_map import FEATURES_VERSION, LARGE_WEIGHTS_BYTES, Encoder, Values
 from yaaggs_omero.model.processors import network_threads
 from yaaggs_omero.slide import Pixels
 
@@ -19,8 +22,10 @@ from yaaggs_omero.slide import Pixels
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
 import openvino as openvino  # noqa: E402
+from openvino import opset13 as operations  # noqa: E402
 
 Graph: TypeAlias = openvino.Model
+_Compiled = tuple[openvino.CompiledModel, list[openvino.Tensor]]  # with the weights that it takes as further inputs
 
 
 def int8_encoder(xml: bytes, weights: bytes) -> Encoder:
@@ -37,12 +42,14 @@ def encoder(graph: Callable[[], Graph], precision: Precision, key: str | None = 
         "NUM_STREAMS": max(min(threads, 2), threads // 2),  # a patch to each thread or two beats all threads on one
         "ENABLE_CPU_PINNING": False,
     }
-    compiled = _cached(graph, settings, key) if key else _core().compile_model(graph(), "CPU", settings)
+    compiled, weights = _cached(graph, settings, key) if key else (_core().compile_model(graph(), "CPU", settings), [])
     # Spare requests keep every stream busy while Python fetches the next patch.
     requests = [compiled.create_infer_request() for _ in range(2 * compiled.get_property("NUM_STREAMS") + 1)]
 
     def encode(patches: Iterable[Pixels]) -> Iterator[Values]:
         running: deque[openvino.InferRequest] = deque()
+        for request in requests:  # a request does not keep the weights' memory alive, but this function does
+            request.set_input_tensors(dict(enumerate(weights, start=1)))
 
         def oldest() -> Values:
             request = running.popleft()
@@ -55,7 +62,7 @@ def encoder(graph: Callable[[], Graph], precision: Precision, key: str | None = 
                 if len(running) == len(requests):
                     yield oldest()
                 running.append(requests[index % len(requests)])
-                running[-1].start_async(pixels[None])
+                running[-1].start_async({0: pixels[None]})
             while running:
                 yield oldest()
         finally:  # after a failed read, the next slide would otherwise find the requests busy
@@ -65,28 +72,72 @@ def encoder(graph: Callable[[], Graph], precision: Precision, key: str | None = 
     return encode
 
 
-def _cached(graph: Callable[[], Graph], settings: dict[str, Any], key: str) -> openvino.CompiledModel:
+def _cached(graph: Callable[[], Graph], settings: dict[str, Any], key: str) -> _Compiled:
     """Return the compiled graph from the cache. If it is missing or damaged, compile it and try to store it."""
     processor = [_core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    name = digest(key, FEATURES_VERSION, version("timm"), openvino.__version__, settings, processor)
+    precision = settings["INFERENCE_PRECISION_HINT"]
+    name = digest(key, FEATURES_VERSION, version("timm"), openvino.__version__, precision, processor)
+    of_graph, of_weights = f"{name}-{digest(settings)}", f"{name}-weights"
 
-    def stored() -> openvino.CompiledModel | None:
+    def stored() -> _Compiled | None:
         with suppress(OSError, RuntimeError):
-            if content := read_checked(cache_folder("compiled") / name):
-                return _core().import_model(content, "CPU", settings)
+            if content := read_checked(cache_folder("compiled") / of_graph):
+                compiled = _core().import_model(content, "CPU", settings)
+                if len(compiled.inputs) == 1:
+                    return compiled, []
+                if weights := mapped_checked(cache_folder("compiled") / of_weights):
+                    return compiled, _tensors_in(weights, compiled)
         return None
 
-    if (compiled := stored()) is not None:
-        return compiled
+    if found := stored():
+        return found
     with ExitStack() as one_at_a_time:  # compiling takes much memory, and the other workers need only the outcome
         with suppress(OSError):
             fcntl.flock(one_at_a_time.enter_context((cache_folder("locks") / "compiling").open("a")), fcntl.LOCK_EX)
-        if (compiled := stored()) is None:
-            compiled = _core().compile_model(graph(), "CPU", settings)
-            with suppress(OSError):
-                prune("compiled")
-                write_checked(cache_folder("compiled") / name, compiled.export_model().getvalue())
-    return compiled
+        if found := stored():
+            return found
+        weights = _weights_as_inputs(made := graph(), getattr(openvino.Type, precision))
+        compiled = _core().compile_model(made, "CPU", settings)
+        try:
+            prune("compiled")
+            if weights:
+                write_checked(cache_folder("compiled") / of_weights, *(one.data.data for one in weights))
+            write_checked(cache_folder("compiled") / of_graph, compiled.export_model().getvalue())
+        except OSError:
+            return compiled, weights
+        if not weights:
+            return compiled, weights
+        del made, compiled, weights  # this process's own copy
+        gc.collect()
+        return stored() or _cached(graph, settings, key)
+
+
+def _weights_as_inputs(graph: Graph, precision: openvino.Type) -> list[openvino.Tensor]:
+    """If the graph's matrices are large, make them its inputs, and return them in this precision.
+
+    OpenVINO rearranges a constant into each process's own memory. An input it reads where it lies, in a shared file.
+    """
+    products = [node for node in graph.get_ordered_ops() if node.get_type_name() == "MatMul"]
+    matrices = [(node, node.input_value(1).get_node()) for node in products]
+    matrices = [(node, matrix) for node, matrix in matrices if matrix.get_type_name() == "Constant"]
+    if sum(matrix.get_byte_size() for _, matrix in matrices) < LARGE_WEIGHTS_BYTES:
+        return []
+    weights = []
+    for node, matrix in matrices:
+        graph.add_parameters([parameter := operations.parameter(matrix.shape, precision)])
+        node.input(1).replace_source_output(operations.convert(parameter, matrix.get_element_type()).output(0))
+        weights.append(openvino.Tensor(precision, matrix.shape))
+        operations.convert(matrix, precision).evaluate(weights[-1:], [matrix.get_tensor_view()])
+    graph.validate_nodes_and_infer_types()
+    return weights
+
+
+def _tensors_in(content: memoryview, compiled: openvino.CompiledModel) -> list[openvino.Tensor]:
+    """Return the weights that lie one after another in `content`, without copying them."""
+    inputs = compiled.inputs[1:]
+    ends = np.cumsum([np.prod(one.shape) * one.element_type.size for one in inputs])
+    pieces = np.split(np.frombuffer(content, np.uint8), ends[:-1])
+    return [openvino.Tensor(piece, one.shape, one.element_type) for piece, one in zip(pieces, inputs, strict=True)]
 
 
 @cache

@@ -2,6 +2,9 @@
 
 import logging
 import os
+import sys
+import warnings
+from dataclasses import dataclass
 from pathlib import Path
 
 from numpy._core._multiarray_umath import __cpu_features__ as cpu_has  # type: ignore[import-not-found, unused-ignore]
@@ -11,31 +14,66 @@ from yaaggs_omero.machine import usable_cores
 from yaaggs_omero.model.card import Precision
 
 _GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # of NVIDIA, of AMD, and under Windows' Linux
+_CURE = (
+    "A PyTorch for CUDA 13 needs NVIDIA's driver 580, and a card of compute capability 7.5, as `nvidia-smi "
+    "--query-gpu=driver_version,compute_cap --format=csv` shows. Update the driver or, for an older card, install a "
+    "PyTorch that was built for CUDA 12.6, from pytorch.org."
+)
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str  # `cpu`, or PyTorch's name of a GPU that computes
+    model: str = "CPU"
+    problem: str | None = None  # why this machine's GPU is not used
+
+    def announced(self) -> str:
+        """Return the name, after a warning if a GPU is going to waste."""
+        if self.problem:
+            logging.getLogger(__name__).warning("%s Until then, the CPU is used.", self.problem)
+        return self.name
 
 
 def chosen_device(asked: str) -> str:
-    """Return `cpu`, or PyTorch's name of a GPU that exists. `asked` is as for `--device`."""
-    if asked == "cpu" or (asked == "auto" and not any(Path(driver).exists() for driver in _GPU_DRIVERS)):
-        return "cpu"
+    """Return `cpu`, or PyTorch's name of a GPU that computes. `asked` is as for `--device`."""
+    return tried_device(asked).announced()
+
+
+def may_have_gpu(asked: str) -> bool:
+    return asked != "cpu" and (asked != "auto" or _has_driver())
+
+
+def tried_device(asked: str) -> Device:
+    """Run a real kernel on the GPU, since PyTorch also finds cards and drivers that are too old for its kernels."""
+    if asked == "cpu" or not (may_have_gpu(asked) or "torch" in sys.modules):
+        return Device("cpu")
     import torch
 
-    if asked == "auto" and not torch.cuda.is_available():
-        return "cpu"
     device = torch.device("cuda" if asked == "auto" else asked)
-    if (device.index or 0) >= torch.cuda.device_count():
-        raise YaaggsError(f"PyTorch finds no GPU {asked!r} on this machine. Check its driver, or use --device cpu.")
-    try:  # PyTorch also finds cards and drivers that are too old for its kernels
-        torch.ones(1, device=device).add(1).item()
-    except RuntimeError as error:
-        problem = (
-            f"PyTorch {torch.__version__} finds a GPU, but cannot compute on it ({str(error).partition(chr(10))[0]}). "
-            "Update the driver, or install a PyTorch that was built for an older CUDA and for this card."
-        )
-        if asked != "auto":
-            raise YaaggsError(f"{problem} Or use --device cpu.") from error
-        logging.getLogger(__name__).warning("%s Until then, the CPU is used.", problem)
-        return "cpu"
-    return str(device)
+    with warnings.catch_warnings(action="ignore"):  # our own message says the same, once
+        if torch.cuda.is_available() and (device.index or 0) < torch.cuda.device_count():
+            try:
+                ones = torch.ones(1, 3, 8, 8, device=device)
+                torch.nn.functional.conv2d(ones @ ones, ones).item()
+                return Device(str(device), torch.cuda.get_device_name(device))
+            except (RuntimeError, AssertionError) as error:
+                cause = str(error).strip().partition("\n")[0]
+                problem = f"PyTorch {torch.__version__} finds a GPU, but cannot compute on it ({cause}). {_CURE}"
+        elif not _has_driver() and asked == "auto":
+            return Device("cpu")
+        elif not _has_driver() or torch.cuda.is_available():
+            problem = f"PyTorch finds no GPU {asked!r} on this machine. Check that `nvidia-smi` lists it."
+        elif not (torch.version.cuda or torch.version.hip):
+            problem = "This machine has a GPU, but this PyTorch was built without CUDA. Run `scripts/setup --gpu`."
+        else:
+            problem = f"PyTorch {torch.__version__} finds no GPU, though this machine has a driver for one. {_CURE}"
+    if asked != "auto":
+        raise YaaggsError(f"{problem} Or use --device cpu.")
+    return Device("cpu", problem=problem)
+
+
+def _has_driver() -> bool:
+    return any(Path(driver).exists() for driver in _GPU_DRIVERS)
 
 
 def fast_precisions(device: str, model_format: int = 3) -> list[Precision]:

@@ -11,7 +11,7 @@ from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.feature_map import Encoder, Values
 from yaaggs_omero.slide import Pixels
 
-_CUDA_BATCH = 64
+_CUDA_BATCH = 64  # a quarter of this where each patch becomes several pictures
 _CPU_BATCH = 2  # a CPU is fastest while a batch fits in its cache
 
 
@@ -22,27 +22,16 @@ def has_fast_bf16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
-def encoder_for(detector: Detector, patch_px: int, precision: Precision, key: str | None = None) -> Encoder:
-    """Return the fastest encoder for the detector's device. On a CPU this compiles it, which takes seconds.
-
-    With a `key` that names the detector's weights, the compiled detector is cached.
-    """
-    if detector.mean.device.type != "cpu":
-        return torch_encoder(detector, precision)
-    from yaaggs_omero.model import graphs, openvino_runtime
-
-    return openvino_runtime.encoder(lambda: graphs.graph_of(detector, patch_px), precision, key)
-
-
 def torch_encoder(detector: Detector, precision: Precision = Precision.FP32) -> Encoder:
     device = detector.eval().mean.device
     on_gpu = device.type == "cuda"
+    size = _CPU_BATCH if not on_gpu else _CUDA_BATCH // 4 if detector.description.picture_px else _CUDA_BATCH
     half = {Precision.BF16: torch.bfloat16, Precision.FP16: torch.float16}.get(precision)
 
     @torch.no_grad()
     def encode(patches: Iterable[Pixels]) -> Iterator[Values]:
         stream = iter(patches)
-        while batch := list(islice(stream, _CUDA_BATCH if on_gpu else _CPU_BATCH)):
+        while batch := list(islice(stream, size)):
             pixels = torch.from_numpy(np.stack(batch))  # still bytes: they are normalised on the device
             pixels = pixels.pin_memory().to(device, non_blocking=True) if on_gpu else pixels
             # A GPU's convolutions would otherwise pass off a shorter format as fp32.

@@ -51,6 +51,7 @@ class Cutter:
         self._sampler = Sampler.for_resolution(TileCache(slide), patching.mpp, outside=tissue.glass)
         self._grid = Grid(self._sampler, tissue, patching.patch_px * patching.mpp, patching.grid_centre != "all_tissue")
         self._to_survey = max(1, round(SURVEY_MPP / patching.mpp))
+        self._judged_px = round(patching.patch_px * min(1, patching.mpp))  # sharpness is judged at 1 micron per pixel
 
     def cells(self) -> Iterator[Cell]:
         """Yield each square of the grid that touches the tissue, with its flaws."""
@@ -73,7 +74,8 @@ class Cutter:
         if share < self._patching.least_tissue_share:
             return Cell(None, place.window, missing, np.zeros_like(mask))
         picture = picture.point(self._table) if self._table else picture
-        shown, green = np.asarray(picture.reduce(self._patching.reduction)), np.asarray(picture.getchannel("G"))
+        shown = np.asarray(picture.reduce(self._patching.reduction))
+        green = np.asarray(picture.getchannel("G").resize((self._judged_px,) * 2, Image.Resampling.BICUBIC))
         patch = Patch(square.column, square.row, _in_frame(square.box, self._sampler), shown, share)
         blurred = place.fitted(blurred_in(green, 255 if self._table else tissue.glass[1]))
         return Cell(patch, place.window, missing, blurred, sharpness_of(green))

@@ -18,7 +18,6 @@ from yaaggs_omero.model.card import SplitCounts
 from yaaggs_omero.model.feature_map import FeatureMap, side_by_side
 from yaaggs_omero.model.scorer import Linear
 from yaaggs_omero.plurals import counted
-from yaaggs_omero.progress import track
 from yaaggs_omero.training import distributed
 from yaaggs_omero.training.features import EncodedSlide, FeatureCache
 
@@ -38,6 +37,10 @@ class Example:
     @property
     def label(self) -> LabelledSlide:
         return self.slides[0].label
+
+    @property
+    def patches(self) -> int:
+        return sum(slide.patches for slide in self.slides)
 
     @property
     def key(self) -> str:
@@ -71,18 +74,12 @@ class Cohort:
 
 def read_cohort(labels: Sequence[LabelledSlide], features: FeatureCache) -> Cohort:
     """Encode the slides, and group them. The log names each one that is left out."""
-    outcomes: dict[int, EncodedSlide | NotGradableError] = {}
-    share = distributed.share_of(range(len(labels)))
-    for index in track(share, "Encoding slides", len(share)):
-        try:
-            outcomes[index] = features.encode(labels[index])
-        except NotGradableError as error:
-            outcomes[index] = error.with_traceback(None)
+    outcomes = distributed.merged(features.encode_all(distributed.share_of(labels), "Encoding slides"))
     slides, refused = [], {}
-    for index, outcome in sorted(distributed.merged(outcomes).items()):
-        if isinstance(outcome, NotGradableError):
-            refused[labels[index]] = outcome
-            log.warning("Left out %s: %s", labels[index].scan.reference, outcome)
+    for label in labels:
+        if isinstance(outcome := outcomes[label], NotGradableError):
+            refused[label] = outcome
+            log.warning("Left out %s: %s", label.scan.reference, outcome)
         else:
             slides.append(outcome)
             if outcome.is_partial:
@@ -96,12 +93,9 @@ def read_cohort(labels: Sequence[LabelledSlide], features: FeatureCache) -> Coho
 
 def encoded_again(examples: Sequence[Example], features: FeatureCache, title: str) -> list[Example]:
     """Return the same examples, with the features of another encoder."""
-    share = distributed.share_of(list(enumerate(examples)))
-    again = {
-        index: Example(tuple(features.encode(slide.label) for slide in example.slides), example.patient)
-        for index, example in track(share, title, len(share))
-    }
-    return [example for _, example in sorted(distributed.merged(again).items())]
+    labels = [slide.label for example in examples for slide in example.slides]
+    again = distributed.merged(features.encoded(distributed.share_of(labels), title))
+    return [Example(tuple(again[slide.label] for slide in one.slides), one.patient) for one in examples]
 
 
 def _copies_among(slides: Sequence[EncodedSlide]) -> dict[LabelledSlide, LabelledSlide]:
@@ -174,7 +168,7 @@ def counts_of(examples: Sequence[Example]) -> SplitCounts:
     groups = [one.label.grade_group for one in examples for _ in range(1 if one.label.is_cancer else len(one.slides))]
     return SplitCounts(
         cases=len({example.patient for example in examples}),
-        patches=sum(slide.patches for example in examples for slide in example.slides),
+        patches=sum(example.patches for example in examples),
         slides_by_group=tuple(groups.count(group) for group in GRADE_GROUPS),
         slides_of_unknown_group=groups.count(None),
     )

@@ -11,11 +11,20 @@ import numpy as np
 
 from yaaggs_omero.grades import GRADE_GROUPS
 from yaaggs_omero.model.card import GraderShape, Method, Performance
+from yaaggs_omero.model.feature_map import FeatureMap, Values
 from yaaggs_omero.model.scorer import Familiarity, LastLayers, Linear, Scorer, pattern_scores
 from yaaggs_omero.progress import track
 from yaaggs_omero.training.calibration import Aims, HeldOut, calibrate, checked_answers, performance_of
 from yaaggs_omero.training.cohort import Example, folds_of, share_of_patients
-from yaaggs_omero.training.last_layers import Sample, cooled, fit_last_layers, fit_linear, sample_of, warmth_of
+from yaaggs_omero.training.last_layers import (
+    Sample,
+    cooled,
+    fit_last_layers,
+    fit_linear,
+    sample_of,
+    warmth_of,
+    whole_map,
+)
 from yaaggs_omero.training.recipes import group_target
 
 _FOLDS, _REPEATS = 5, 3
@@ -73,15 +82,17 @@ def cross_validate(
         (repeat, fold): fit_last_layers(without(deals[repeat], fold), 2, prior)
         for repeat, fold in track(fits, "Fitting the last layers", len(fits))
     }
-    own = {
-        example: _mean_of([fitted[repeat, deal[example]] for repeat, deal in enumerate(deals)], kept)
-        for example in examples
-    }
-    warmth = warmth_of([(one, own[example].head) for example, one in sample.items() if not example.label.is_cancer])
-    own = {example: cooled(layers, warmth) for example, layers in own.items()}
+    folds = {example: tuple(deal[example] for deal in deals) for example in examples}
+    of_folds = {one: _mean_of([fitted[place] for place in enumerate(one)], kept) for one in set(folds.values())}
+    warmth = warmth_of([(sample[one], of_folds[folds[one]].head) for one in sample if not one.label.is_cancer])
+    of_folds = {one: cooled(layers, warmth) for one, layers in of_folds.items()}
+    own = {example: of_folds[folds[example]] for example in examples}
+    graded = [] if kept else [example for example in sample if example.label.grade_group]
+    scores = {example: _pattern_scores(whole_map(example, sample), own[example]) for example in graded}
 
     def scorer_of(part: Sample) -> Scorer:
-        stage_2 = kept or Scorer(Method.FROZEN, GraderShape(), weighs_tissue, whole, _fit_groups(part, own))
+        of_part = {example: one for example, one in scores.items() if example in part}
+        stage_2 = kept or Scorer(Method.FROZEN, GraderShape(), weighs_tissue, whole, _fit_groups(of_part))
         benign = (one for example, one in part.items() if not example.label.is_cancer)
         return replace(
             stage_2,
@@ -103,15 +114,15 @@ def _mean_of(layers: Sequence[LastLayers], kept: Scorer | None) -> LastLayers:
     return LastLayers(Linear.mean_of([one.head for one in layers]), patterns)
 
 
-def _fit_groups(sample: Sample, unseen_by: dict[Example, LastLayers]) -> Linear:
+def _pattern_scores(feature_map: FeatureMap, layers: LastLayers) -> Values:
+    scored = replace(feature_map, cancer_probability=layers.head.cancer_probability(feature_map.features))
+    return pattern_scores(scored, layers)
+
+
+def _fit_groups(of_cancers: dict[Example, Values]) -> Linear:
     """Fit the linear stage 2. It learns from the scores of layers that never saw the patient, as it will meet them."""
-    scores, targets = [], []
-    for example, one in sample.items():
-        if group := example.label.grade_group:
-            layers = unseen_by[example]
-            scored = replace(one, cancer_probability=layers.head.cancer_probability(one.features))
-            scores.append(pattern_scores(scored, layers))
-            targets.append(group_target(group)[1:])
+    scores = list(of_cancers.values())
+    targets = [group_target(example.label.grade_group or 0)[1:] for example in of_cancers]
     scores.append(np.mean(scores, axis=0) if scores else np.zeros(2, np.float32))
     targets.append(np.full(len(GRADE_GROUPS) - 1, 0.1))  # half a slide of every group, so that none is impossible
     return fit_linear(np.array(scores, np.float32), np.array(targets), _GROUP_PENALTY)

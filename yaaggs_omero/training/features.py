@@ -1,36 +1,48 @@
-"""Encode each slide's patches once, exactly as grading does, and keep their features in the cache."""
+"""The features of the slides to learn from. Each slide is encoded once, and then kept in the cache."""
 
 import io
+import logging
+import secrets
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import safetensors.numpy
 import timm
-from PIL import Image
 
-from yaaggs_omero.cache import digest, entry_of_slide, read_checked, write_checked
-from yaaggs_omero.errors import YaaggsError
+from yaaggs_omero.cache import cache_folder, digest, entry_of_slide, read_checked, require_room, write_checked
+from yaaggs_omero.errors import NotGradableError, UnavailableError, YaaggsError
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.card import Precision, id_of
 from yaaggs_omero.model.detector import Detector
-from yaaggs_omero.model.feature_map import FEATURES_VERSION, Encoder, FeatureMap, encoded
-from yaaggs_omero.model.folder import detector_key
+from yaaggs_omero.model.feature_map import FEATURES_VERSION, Encoder, FeatureMap
+from yaaggs_omero.model.folder import detector_key, encoder_on
 from yaaggs_omero.model.scorer import Linear
-from yaaggs_omero.model.seen import fingerprint_of
-from yaaggs_omero.model.torch_runtime import encoder_for
-from yaaggs_omero.references import Opener
-from yaaggs_omero.slide import Pixels, Slide
-from yaaggs_omero.tissue.examination import Examination
+from yaaggs_omero.plurals import counted
+from yaaggs_omero.progress import track
+from yaaggs_omero.references import Opener, Scan
+from yaaggs_omero.slide import Frame, Pixels
 from yaaggs_omero.tissue.patching import Patching
-from yaaggs_omero.tissue.survey import Tissue
+from yaaggs_omero.training.encoding import Arrays, Encoding, arrays_of
 
 # Raise this with any change to the patches that a slide gives, in a reader too, so that the cache is renewed.
 PATCHES_VERSION = 4
 
-_SKETCH_PX = 32
+_TRIES = 3  # of a slide whose worker or server was lost
+_MOST_FAILURES_IN_A_ROW = 12
+_USUAL_PATCHES = 200  # of a slide, until this many slides have shown what the archive's have:
+_SLIDES_FOR_AN_ESTIMATE = 20
+
+Outcomes = Iterator[tuple[Scan, Arrays | NotGradableError | UnavailableError]]
+Workers = Callable[
+    [Encoding, Sequence[Scan], str], Outcomes
+]  # encodes scans in other processes. This one has that device
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -54,68 +66,159 @@ class EncodedSlide:
         return FeatureMap(stored["cells"], features, cancer, stored["tissue_share"])
 
 
+@dataclass(frozen=True)
+class _Place:
+    """Where a slide's features belong in the cache."""
+
+    label: LabelledSlide
+    entry: Path
+    patches_key: str
+    frame: Frame
+
+    def encoded(self, arrays: Arrays) -> EncodedSlide:
+        fingerprint, is_partial = str(arrays["fingerprint"]), bool(arrays["is_partial"])
+        return EncodedSlide(
+            self.label, self.entry, len(arrays["cells"]), self.patches_key, fingerprint, is_partial, arrays["sketch"]
+        )
+
+
+@dataclass(frozen=True)
 class FeatureCache:
-    """The features that a detector gives with its present weights. It is compiled only if a slide is not cached.
+    """The features that a detector gives with its present weights. It is compiled only if a slide is not cached."""
 
-    `int8` holds the files of its quantised graph, for that precision.
-    """
+    detector: Detector
+    patching: Patching
+    opener: Opener
+    workers: Workers | None = None  # without them, this process encodes
+    precision: Precision = Precision.FP32
+    int8: tuple[bytes, bytes] | None = None  # the files of the quantised graph, for that precision
 
-    def __init__(
-        self,
-        detector: Detector,
-        patching: Patching,
-        opener: Opener,
-        precision: Precision = Precision.FP32,
-        int8: tuple[bytes, bytes] | None = None,
-    ) -> None:
-        self.detector, self.patching, self.opener = detector, patching, opener
-        self._precision, self._int8 = precision, int8
-        self.detector_key = detector_key(detector.description, detector.weights(), patching)
-        self._name = timm.__version__, self.detector_key, precision, id_of(b"".join(int8 or ()))
+    @cached_property
+    def detector_key(self) -> str:
+        return detector_key(self.detector.description, self.detector.weights(), self.patching)
+
+    @cached_property
+    def _name(self) -> tuple[object, ...]:
+        return timm.__version__, self.detector_key, self.precision, id_of(b"".join(self.int8 or ()))
 
     @cached_property
     def _encoder(self) -> Encoder:
-        if self._int8:
+        if self.int8:
             from yaaggs_omero.model.openvino_runtime import int8_encoder
 
-            return int8_encoder(*self._int8)
-        return encoder_for(self.detector, self.patching.input_px, self._precision, self.detector_key)
+            return int8_encoder(*self.int8)
+        device = str(self.detector.mean.device)
+        return encoder_on(device, self.precision, lambda: self.detector, self.patching.input_px, self.detector_key)
 
-    def encode(self, label: LabelledSlide) -> EncodedSlide:
-        """Encode a slide unless that was done before. Raise `NotGradableError` if grading would refuse it."""
-        scan = label.scan
-        with closing(self.opener(scan.reference)) as slide:
-            key = digest(PATCHES_VERSION, str(scan.reference), scan.version, slide.frame, self.patching)
-            entry = entry_of_slide("features", str(scan.reference), digest(FEATURES_VERSION, self._name, key))
-            if (stored := _read(entry)) is None:
-                np.savez(content := io.BytesIO(), **(stored := self._encoded(slide)))
-                write_checked(entry, content.getvalue())
-        fingerprint, is_partial = str(stored["fingerprint"]), bool(stored["is_partial"])
-        return EncodedSlide(label, entry, len(stored["cells"]), key, fingerprint, is_partial, stored["sketch"])
+    def encoded(self, labels: Sequence[LabelledSlide], title: str) -> dict[LabelledSlide, EncodedSlide]:
+        """Return the features of slides that are known to be sound."""
+        slides = {}
+        for label, outcome in self.encode_all(labels, title).items():
+            if isinstance(outcome, NotGradableError):
+                raise YaaggsError(f"{label.scan.reference} can no longer be read: {outcome}")
+            slides[label] = outcome
+        return slides
 
-    def _encoded(self, slide: Slide) -> dict[str, Any]:
-        examination, cells, shares, features = Examination(slide, self.patching), [], [], []
-        for patch, rows in encoded(examination.patches(), self._encoder):
-            cells.append((patch.column, patch.row))
-            shares.append(patch.tissue_share)
-            features.append(rows[0].copy())
-        if not np.isfinite(features).all():
-            raise YaaggsError("The backbone gives features that are not finite. Choose another --backbone or --seed.")
-        return {
-            "cells": np.array(cells),
-            "features": np.array(features, np.float32),
-            "tissue_share": np.array(shares, np.float32),
-            "fingerprint": fingerprint_of(examination.tissue.thumbnail),
-            "is_partial": examination.findings.account.is_partial,
-            "sketch": _sketch_of(examination.tissue),
-        }
+    def encode_all(
+        self, labels: Sequence[LabelledSlide], title: str
+    ) -> dict[LabelledSlide, EncodedSlide | NotGradableError]:
+        """Return each slide's features, or why grading would refuse it. Each is stored as soon as it is encoded."""
+        outcomes: dict[LabelledSlide, EncodedSlide | NotGradableError] = {}
+        wanted: dict[Scan, list[_Place]] = {}
+        for label in track(labels, "Looking in the cache", len(labels)):
+            try:
+                place = self._place_of(label)
+            except NotGradableError as error:
+                outcomes[label] = error.with_traceback(None)
+                continue
+            if stored := _read(place.entry):
+                outcomes[label] = place.encoded(stored)
+            else:
+                wanted.setdefault(label.scan, []).append(place)
+        if not wanted:
+            return outcomes
+        self._require_room([places[0].frame for places in wanted.values()])
+        log.info(
+            "%s: %d to do, and %d in the cache.",
+            title,
+            len(wanted),
+            sum(isinstance(one, EncodedSlide) for one in outcomes.values()),
+        )
+        written = 0
+        with closing(self._outcomes(list(wanted))) as coming:
+            for done, (scan, outcome) in enumerate(track(coming, title, len(wanted)), start=1):
+                if isinstance(outcome, NotGradableError):
+                    outcomes |= {place.label: outcome.with_traceback(None) for place in wanted[scan]}
+                    continue
+                written += _write(wanted[scan][0].entry, outcome)
+                outcomes |= {place.label: place.encoded(outcome) for place in wanted[scan]}
+                if done >= _SLIDES_FOR_AN_ESTIMATE:
+                    require_room(written / done * (len(wanted) - done), "the features of the remaining slides")
+        return outcomes
+
+    def _place_of(self, label: LabelledSlide) -> _Place:
+        reference = label.scan.reference
+        with closing(self.opener(reference)) as slide:
+            key = digest(PATCHES_VERSION, str(reference), label.scan.version, slide.frame, self.patching)
+            entry = entry_of_slide("features", str(reference), digest(FEATURES_VERSION, self._name, key))
+            return _Place(label, entry, key, slide.frame)
+
+    def _require_room(self, frames: Sequence[Frame]) -> None:
+        """Allow for the features of usual slides, and for the backbone as it is stored for the workers and compiled."""
+        patch_um = self.patching.patch_px * self.patching.mpp
+        areas = (one.width_px * one.mpp_x * one.height_px * one.mpp_y for one in frames)
+        patches = sum(min(_USUAL_PATCHES, 1 + area / patch_um**2) for area in areas)
+        backbone_bytes = sum(one.nbytes for one in self.detector.parameters())
+        needed = 4 * self.detector.feature_count * patches + 2 * backbone_bytes
+        require_room(needed, f"the features of {counted(len(frames), 'slide')}")
+
+    def _outcomes(self, scans: Sequence[Scan]) -> Generator[tuple[Scan, Arrays | NotGradableError], None, None]:
+        """Yield one outcome for each scan. A slide whose worker or server was lost is tried again after the others."""
+        tries, failures_in_a_row = Counter[Scan](), 0
+        while scans:
+            lost, device = [], str(self.detector.mean.device)
+            coming = self.workers(self._encoding(), scans, device) if self.workers else self._encoded_here(scans)
+            for scan, outcome in coming:
+                if not isinstance(outcome, UnavailableError):
+                    failures_in_a_row = 0
+                    yield scan, outcome
+                    continue
+                tries[scan], failures_in_a_row = tries[scan] + 1, failures_in_a_row + 1
+                if tries[scan] == _TRIES or failures_in_a_row == _MOST_FAILURES_IN_A_ROW:
+                    raise UnavailableError(
+                        f"{scan.reference} could not be encoded. {outcome} The same command carries on from here."
+                    )
+                log.warning("%s will be tried again. %s", scan.reference, outcome)
+                lost.append(scan)
+            scans = lost
+
+    def _encoded_here(self, scans: Sequence[Scan]) -> Outcomes:
+        for scan in scans:
+            try:
+                with closing(self.opener(scan.reference)) as slide:
+                    outcome: Arrays | NotGradableError = arrays_of(slide, self.patching, self._encoder)
+            except NotGradableError as error:
+                outcome = error
+            yield scan, outcome
+
+    def _encoding(self) -> Encoding:
+        """Put the backbone where the workers can read it, since they may have no network."""
+        file = cache_folder("checkpoints").absolute() / f"{self.detector_key}.safetensors"
+        draft = file.with_name(f"{self.detector_key}-{secrets.token_hex(8)}.tmp")
+        safetensors.numpy.save_file(dict(self.detector.weights()), draft)
+        draft.replace(file)
+        return Encoding(self.detector.description, file, self.detector_key, self.patching)
 
 
-def _read(entry: Path) -> dict[str, Any] | None:
+def _read(entry: Path) -> Arrays | None:
     content = read_checked(entry)
     return dict(np.load(io.BytesIO(content))) if content else None
 
 
-def _sketch_of(tissue: Tissue) -> Pixels:
-    picture = Image.fromarray(tissue.thumbnail).crop(Image.fromarray(tissue.mask).getbbox())
-    return np.asarray(picture.convert("L").resize((_SKETCH_PX, _SKETCH_PX), Image.Resampling.BILINEAR))
+def _write(entry: Path, arrays: Arrays) -> int:
+    """Store a slide's features, and return how many bytes they take."""
+    if not np.isfinite(arrays["features"]).all():
+        raise YaaggsError("The backbone gives features that are not finite. Choose another --backbone or --seed.")
+    np.savez(content := io.BytesIO(), **arrays)
+    write_checked(entry, content.getvalue())
+    return content.getbuffer().nbytes

@@ -66,6 +66,7 @@ def calibrated_model(
         method=scorer.method,
         demonstration=options.demonstration or bool(earlier and earlier.card.demonstration),
         backbone=features.detector.description,
+        detector_key=features.detector_key,
         patching=features.patching,
         grader=scorer.shape,
         calibration=calibration,

@@ -1,5 +1,7 @@
 """Fit stage 1's last layers to fixed features, by multiple-instance learning. This takes seconds."""
 
+import math
+from bisect import bisect
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +17,7 @@ from yaaggs_omero.training.cohort import Example
 
 Sample = dict[Example, FeatureMap]  # features that are held in memory
 
-_SAMPLE_BYTES = 600e6  # plenty for a linear layer, and it keeps memory flat
+_SAMPLE_BYTES = 400e6  # plenty for a linear layer, and it keeps memory flat
 _BENIGN_PATCHES = 64  # of a slide
 _ROUNDS = 3
 _LIKELY_SHARE = 0.2  # at most this much of a cancer slide's tissue is taken to be its cancer
@@ -31,15 +33,34 @@ _MOST_COOLING = 3.0  # in log odds, so that a cancer wrongly labelled as benign 
 
 
 def sample_of(examples: Sequence[Example]) -> Sample:
-    """Read as many examples as the memory allows, half of it for each kind, so that a rare kind is all there."""
-    sample, room = {}, dict.fromkeys((True, False), _SAMPLE_BYTES / 2)
-    for example in sorted(examples, key=lambda one: digest([slide.fingerprint for slide in one.slides])):
-        if room[is_cancer := example.label.is_cancer] > 0:
-            found = example.feature_map()
-            drawn = np.random.default_rng(0).permutation(len(found.cells))[: _BENIGN_PATCHES * len(example.slides)]
-            sample[example] = found if is_cancer else found.rows(drawn)
-            room[is_cancer] -= sample[example].features.nbytes
+    """Return patches of every example, drawn by chance if the memory does not allow all. Each kind has half of it."""
+    if not examples:
+        return {}
+    wanted = {
+        one: one.patches if one.label.is_cancer else min(one.patches, _BENIGN_PATCHES * len(one.slides))
+        for one in sorted(examples, key=lambda one: digest([slide.fingerprint for slide in one.slides]))
+    }
+    room = _SAMPLE_BYTES / 2 / examples[0].feature_map().features[0].nbytes
+    most = {
+        kind: _fair_share([count for one, count in wanted.items() if one.label.is_cancer == kind], room)
+        for kind in (True, False)
+    }
+    sample = {}
+    for example, count in wanted.items():
+        drawn = np.random.default_rng(0).permutation(example.patches)[: min(count, most[example.label.is_cancer])]
+        sample[example] = example.feature_map().rows(np.sort(drawn))
     return sample
+
+
+def _fair_share(counts: Sequence[int], room: float) -> int:
+    """Return the most that each may have of its count, so that all fit into the room. It is at least one."""
+    shares = range(1, max(counts, default=1) + 1)
+    return max(1, bisect(shares, room, key=lambda share: np.minimum(counts, share).sum()))
+
+
+def whole_map(example: Example, sample: Sample) -> FeatureMap:
+    """Return all of an example's patches, from the disk if the sample lacks some."""
+    return sample[example] if len(sample[example].cells) == example.patches else example.feature_map()
 
 
 def fit_last_layers(sample: Sample, classes: int = 2, prior: Linear | None = None) -> LastLayers:
@@ -51,7 +72,7 @@ def fit_last_layers(sample: Sample, classes: int = 2, prior: Linear | None = Non
     head = None
     for _ in range(_ROUNDS):
         chosen = [
-            _likely_cancer(one, head, len(example.slides)) if example.label.is_cancer and head else one
+            _likely_cancer(example, sample, head) if example.label.is_cancer and head else one
             for example, one in sample.items()
         ]
         features = np.concatenate([one.features for one in chosen])
@@ -66,18 +87,19 @@ def fit_last_layers(sample: Sample, classes: int = 2, prior: Linear | None = Non
     return LastLayers(head, fit_linear(features, patterns * weights[:, None], _PATTERN_PENALTY))
 
 
-def _likely_cancer(feature_map: FeatureMap, head: Linear, slides: int) -> FeatureMap:
+def _likely_cancer(example: Example, sample: Sample, head: Linear) -> FeatureMap:
     """Return the most suspicious patch's worth of tissue, and more where it too looks like cancer.
 
-    A part gives no more than one of its slides would, since the others may be benign.
+    A part gives no more than one of its slides would, since the others may be benign. All its patches are
+    searched, since a small focus may not be in the sample, but no more are returned than the sample has of it.
     """
+    feature_map, slides = whole_map(example, sample), len(example.slides)
     scores = log_odds(head.cancer_probability(feature_map.features)) * np.sqrt(feature_map.tissue_share)
     order = np.argsort(-scores, kind="stable")
     tissue = feature_map.tissue_share[order]
     before = tissue.cumsum() - tissue
-    return feature_map.rows(
-        order[(before < 1) | ((scores[order] > 0) & (before < _LIKELY_SHARE * tissue.sum() / slides))]
-    )
+    likely = order[(before < 1) | ((scores[order] > 0) & (before < _LIKELY_SHARE * tissue.sum() / slides))]
+    return feature_map.rows(likely[:: math.ceil(len(likely) / len(sample[example].cells))])
 
 
 def pattern_shares(label: LabelledSlide) -> list[float]:

@@ -88,8 +88,12 @@ def _description(card: ModelCard) -> Iterator[str]:
     yield "\n## What it is\n"
     yield f"It grades H&E scans of prostate needle biopsies, as ISUP grade groups. It is {_METHODS[card.method]}."
     yield f"{card.software} made it on {card.created:%Y-%m-%d} with the {training.recipe} recipe,"
-    yield f"from {start} the backbone `{card.backbone.name}`."
-    yield f"It reads patches of {patching.input_px} pixels at {patching.mpp * patching.reduction:g} µm per pixel,"
+    yield f"from {start} the backbone {_code(card.backbone.name)}."
+    if card.backbone.licence:
+        yield f"The backbone's licence is {_code(card.backbone.licence)}. This model holds its weights, so check it."
+    elif card.backbone.pretrained:
+        yield "The backbone's files name no licence. Ask its authors before you share this model."
+    yield f"It reads patches of {patching.input_px} pixels at {patching.mpp * patching.reduction:.2g} µm per pixel,"
     yield f"{'with' if patching.stain_target else 'without'} stain normalisation.\n"
     if calibration.benign_threshold is not None:
         yield f"- No cancer is detected under a probability of {calibration.benign_threshold:.3g}."
@@ -117,6 +121,11 @@ def _description(card: ModelCard) -> Iterator[str]:
         f"- It barely saw grade group {group}, and will seldom or never give it." for group in card.barely_seen_groups
     )
     yield from (f"- {warning}" for warning in training.confounds)
+
+
+def _code(text: str) -> str:
+    """Return text from a backbone's files in a form that Markdown shows as it is."""
+    return f"`{' '.join(text.replace('`', ' ').split())}`"
 
 
 def _picture(performance: Sequence[Performance], curves: Curves) -> bytes:

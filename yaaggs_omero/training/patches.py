@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from yaaggs_omero.cache import entry_of_slide, write_checked
+from yaaggs_omero.cache import entry_of_slide, require_room, write_checked
 from yaaggs_omero.references import Opener
 from yaaggs_omero.slide import Pixels
 from yaaggs_omero.tissue.examination import Examination
@@ -17,6 +17,12 @@ from yaaggs_omero.tissue.patching import Patching
 from yaaggs_omero.training.features import EncodedSlide
 
 _JPEG = {"quality": 95, "subsampling": 0}  # a fifth of the room of raw pixels, and finer than scanners store them
+_BYTES_OF_A_PIXEL = 0.6
+
+
+def require_room_for_patches(slides: Iterable[EncodedSlide], patching: Patching) -> None:
+    patches = sum(slide.patches for slide in slides if not _entry_of(slide).exists())
+    require_room(patches * patching.input_px**2 * _BYTES_OF_A_PIXEL, "the pictures that the backbone learns from")
 
 
 def cache_patches(slide: EncodedSlide, opener: Opener, patching: Patching) -> None:

@@ -14,8 +14,9 @@ from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.card import Precision, id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.feature_map import smoothed
+from yaaggs_omero.model.folder import encoder_on
 from yaaggs_omero.model.scorer import LastLayers, Linear
-from yaaggs_omero.model.torch_runtime import encoder_for, has_fast_bf16, torch_encoder
+from yaaggs_omero.model.torch_runtime import has_fast_bf16, torch_encoder
 from yaaggs_omero.progress import track
 from yaaggs_omero.slide import Pixels
 from yaaggs_omero.training import distributed
@@ -25,7 +26,7 @@ from yaaggs_omero.training.cohort import Example
 from yaaggs_omero.training.epochs import Epochs, History, Tuning, checkpoint_for, score_words
 from yaaggs_omero.training.features import FeatureCache
 from yaaggs_omero.training.last_layers import pattern_shares
-from yaaggs_omero.training.patches import cache_patches, cached_patches
+from yaaggs_omero.training.patches import cache_patches, cached_patches, require_room_for_patches
 from yaaggs_omero.training.recipes import DetectorRecipe, Recipe
 
 Seed = tuple[int, ...]
@@ -88,6 +89,7 @@ def train_detector(
     """
     detector, settings, examples = features.detector, recipe.detector, [*train, *tuning.examples]
     slides = distributed.share_of([slide for example in examples for slide in example.slides])
+    require_room_for_patches(slides, recipe.patching)
     for slide in track(slides, "Keeping the patches", len(slides)):
         cache_patches(slide, features.opener, recipe.patching)
     distributed.wait()
@@ -121,10 +123,15 @@ def _freeze_early_stages(detector: Detector, share: float) -> None:
             part.requires_grad_(learns)
             learns |= name == first_output
         return
+    if detector.description.library == "transformers":  # its parameters are listed from the first layer on
+        parameters = list(detector.parameters())
+        for parameter in parameters[: int(share * len(parameters))]:
+            parameter.requires_grad = False
+        return
     matcher = detector.backbone.group_matcher(coarse=True)  # type: ignore[operator]
     stages = timm.models.group_parameters(detector.backbone, matcher, return_values=True)
-    for index, parameters in stages.items():
-        for parameter in parameters:
+    for index, of_stage in stages.items():
+        for parameter in of_stage:
             parameter.requires_grad = index >= share * len(stages)
 
 
@@ -204,9 +211,9 @@ def _score_again(
     detector, head = learner.detector, learner.last_layers().head
     precision = Precision.BF16 if has_fast_bf16(detector.mean.device) else Precision.FP32
     is_long = sum(map(len, shortlists.values())) >= _LONG_JOB_PATCHES
-    encode = (
-        encoder_for(detector, recipe.patching.input_px, precision) if is_long else torch_encoder(detector, precision)
-    )
+    encode = torch_encoder(detector, precision)
+    if is_long:
+        encode = encoder_on(str(detector.mean.device), precision, lambda: detector, recipe.patching.input_px)
     fresh = {}
     for example, indices in track(shortlists.items(), f"{title}, scoring", len(shortlists)):
         features = np.array([rows[0] for rows in encode(_pixels(example, indices))])

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-import safetensors.numpy
 import torch
 
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.machine import usable_cores
-from yaaggs_omero.model.card import Method, ModelCard, read_folder
+from yaaggs_omero.model.card import Backbone, Method, ModelCard
 from yaaggs_omero.model.detector import Detector, new_detector, stored_detector
 from yaaggs_omero.model.feature_map import Weights
+from yaaggs_omero.model.folder import read_folder
 from yaaggs_omero.model.scorer import Scorer
 from yaaggs_omero.model.seen import SEEN_FILE, Seen, read_seen
 from yaaggs_omero.references import Opener
@@ -23,7 +23,7 @@ from yaaggs_omero.training import recipes
 from yaaggs_omero.training.calibration import (
     Aims,
 )
-from yaaggs_omero.training.features import FeatureCache
+from yaaggs_omero.training.features import FeatureCache, Workers
 from yaaggs_omero.training.recipes import Recipe
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,7 @@ class Options:
     device: str = "auto"
     demonstration: bool = False
     tries_precisions: bool = True
+    workers: Workers | None = None  # which encode the slides
     confounds: tuple[str, ...] = ()  # warnings about the slides, for the model's card
 
 
@@ -59,10 +60,10 @@ class EarlierModel:
 
     @classmethod
     def read(cls, folder: Path) -> "EarlierModel":
-        card, stored = read_folder(folder)
+        card, weights = read_folder(folder)
         if (seen := read_seen(folder)) is None:
             log.warning("%s has no %s, so nothing can tell whether it learnt from these patients.", folder, SEEN_FILE)
-        seen, weights = seen or Seen(), safetensors.numpy.load(stored)
+        seen = seen or Seen()
         if seen.backbone_cases is None and card.method in (Method.FROZEN, Method.CLAM):
             seen = seen.model_copy(update={"backbone_cases": frozenset()})
         return cls(card, weights, Scorer.stored(card, weights), seen)
@@ -72,8 +73,9 @@ def frozen_features(
     opener: Opener, options: Options, device: torch.device, earlier: EarlierModel | None = None
 ) -> FeatureCache:
     """Return the features that the frozen model is fitted to. `audit` uses the same ones."""
-    patching = _patching(recipes.DEFAULT_PATCHING, options, earlier)
-    return FeatureCache(_detector(options, device, earlier, middle_stages=True), patching, opener)
+    detector = _detector(options, device, earlier, middle_stages=True)
+    patching = _patching(recipes.DEFAULT_PATCHING, detector.description, options, earlier)
+    return FeatureCache(detector, patching, opener, options.workers)
 
 
 def _detector(options: Options, device: torch.device, earlier: EarlierModel | None, middle_stages: bool) -> Detector:
@@ -86,9 +88,13 @@ def _detector(options: Options, device: torch.device, earlier: EarlierModel | No
     return detector.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def _patching(usual: Patching, options: Options, earlier: EarlierModel | None) -> Patching:
+def _patching(usual: Patching, backbone: Backbone, options: Options, earlier: EarlierModel | None) -> Patching:
     if earlier:
         return earlier.card.patching
+    if backbone.mpp != usual.mpp and backbone.picture_px:  # the nearest scale at which whole pictures fill the patch
+        patch_um = usual.patch_px * usual.mpp
+        patch_px = backbone.picture_px * round(patch_um / backbone.mpp / backbone.picture_px)
+        usual = replace(usual, patch_px=patch_px, mpp=patch_um / patch_px)
     if options.stain_normalisation is None:
         return usual
     return replace(usual, stain_target=TYPICAL_STAIN if options.stain_normalisation else None)
@@ -115,5 +121,6 @@ def recipe_and_features(
         stage1 = replace(stage1, frozen_statistics=True, fit_head_last=False)
         stage2 = replace(stage2, width=earlier.card.grader.width or stage2.width)
     detector = _detector(options, device, earlier, stage1.middle_stages)
-    recipe = recipes.for_detector(Recipe(_patching(recipe.patching, options, earlier), stage1, stage2), detector)
-    return recipe, FeatureCache(detector, recipe.patching, opener)
+    patching = _patching(recipe.patching, detector.description, options, earlier)
+    recipe = recipes.for_detector(Recipe(patching, stage1, stage2), detector)
+    return recipe, FeatureCache(detector, patching, opener, options.workers)

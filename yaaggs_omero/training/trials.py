@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,10 +13,9 @@ from yaaggs_omero.cache import cache_folder, digest, read_checked, write_checked
 from yaaggs_omero.errors import kind_and_place
 from yaaggs_omero.model.card import Calibration, Precision, Trial
 from yaaggs_omero.model.decision import Decision, Evidence, decide
-from yaaggs_omero.model.feature_map import FeatureMap, Values, log_odds
+from yaaggs_omero.model.feature_map import LARGE_WEIGHTS_BYTES, FeatureMap, Values, log_odds
 from yaaggs_omero.model.processors import fast_precisions
 from yaaggs_omero.model.scorer import Scorer
-from yaaggs_omero.progress import track
 from yaaggs_omero.slide import Pixels
 from yaaggs_omero.tissue.examination import Examination
 from yaaggs_omero.training.features import EncodedSlide, FeatureCache
@@ -41,20 +41,22 @@ def try_precisions(
     """
     count = int(np.clip(_SHARE_OF_SLIDES * len(slides), FEWEST_SLIDES, _MOST_SLIDES))
     slides = sorted(slides, key=lambda slide: slide.fingerprint)[:count]  # the same ones after a change of labels
-    trials, int8 = {}, None
+    trials, int8, exact_maps = {}, None, [one.feature_map() for one in slides]
+    is_large = sum(one.nbytes for one in exact.detector.parameters()) >= LARGE_WEIGHTS_BYTES
     for device in dict.fromkeys([exact.detector.mean.device, torch.device("cpu")]):  # it may be served on a CPU
         exact.detector.to(device)
         for precision in fast_precisions(device.type):
+            if precision == Precision.INT8 and is_large:  # every worker would need its own copy of that graph
+                continue
             try:
                 files = _int8_files(slides[:_RANGE_SLIDES], exact) if precision == Precision.INT8 else None
-                fast = FeatureCache(exact.detector, exact.patching, exact.opener, precision, files)
-                maps = [
-                    fast.encode(one.label).feature_map() for one in track(slides, f"Trying {precision}", len(slides))
-                ]
+                fast = replace(exact, workers=None, precision=precision, int8=files)  # on this machine's hardware
+                again = fast.encoded([one.label for one in slides], f"Trying {precision}")
             except Exception as error:  # OpenVINO, NNCF and PyTorch each raise their own kinds
                 log.warning("Trying %s failed (%s). The model works without it.", precision, kind_and_place(error))
                 continue
-            trials[precision] = trial = _trial([one.feature_map() for one in slides], maps, scorer, calibration, unseen)
+            fast_maps = [again[one.label].feature_map() for one in slides]
+            trials[precision] = trial = _trial(exact_maps, fast_maps, scorer, calibration, unseen)
             int8 = files or int8
             log.info("%s", trial_sentence(precision, trial))
     return trials, int8

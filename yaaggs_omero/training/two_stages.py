@@ -42,7 +42,7 @@ def train_first_stage(
     if not learns:
         return FirstStage(features, cohort, layers, [])
     layers, history = train_detector(features, layers, train, _divided(cohort)[0], recipe, seed)
-    features = FeatureCache(features.detector.eval(), features.patching, features.opener)
+    features = replace(features, detector=features.detector.eval())  # which forgets the key of the old weights
     examples = encoded_again(cohort.examples, features, "Encoding slides with the trained backbone")
     return FirstStage(features, replace(cohort, examples=examples), layers, history)
 
