@@ -56,5 +56,5 @@ def graded(monkeypatch):
             pass
 
     monkeypatch.setattr("yaaggs_omero.app.assembly.GradingJob", scripted_job)
-    monkeypatch.setattr("yaaggs_omero.app.assembly.LocalWorkers", InPlace)
+    monkeypatch.setattr("yaaggs_omero.app.working.LocalWorkers", InPlace)
     return names

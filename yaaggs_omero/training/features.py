@@ -203,7 +203,7 @@ class FeatureCache:
 
     def _encoding(self) -> Encoding:
         """Put the backbone where the workers can read it, since they may have no network."""
-        file = cache_folder("checkpoints").absolute() / f"{self.detector_key}.safetensors"
+        file = cache_folder("backbones").absolute() / f"{self.detector_key}.safetensors"
         draft = file.with_name(f"{self.detector_key}-{secrets.token_hex(8)}.tmp")
         safetensors.numpy.save_file(dict(self.detector.weights()), draft)
         draft.replace(file)
