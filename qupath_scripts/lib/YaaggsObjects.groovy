@@ -39,15 +39,15 @@ class YaaggsObjects {
         return object.getMeasurementList().get('YAAGGS peak cancer probability')
     }
 
-    /** Return whether an object is an arrival that came through OMERO, and so lost its metadata, and nobody has added to it. */
+    /** Return whether an object is an arrival that came through OMERO, and so lost its metadata or name, and nobody has added to it. */
     static boolean isCopy(object, List arrivals) {
-        if (roleOf(object) || !object.getName()?.startsWith('YAAGGS') || !object.isAnnotation())
+        if (roleOf(object) || !object.getPathClass()?.toString()?.startsWith('YAAGGS') || !object.isAnnotation())
             return false
         if (object.getDescription() || !object.getMeasurementList().isEmpty() || !object.getMetadata().isEmpty())
             return false
         def measures = { it.getROI().with { [getArea(), getCentroidX(), getCentroidY()] } }
         return arrivals.any { arrival ->
-            arrival.getName() == object.getName() && arrival.getPathClass() == object.getPathClass() &&
+            object.getName() in [null, arrival.getName()] && arrival.getPathClass() == object.getPathClass() &&
                 [measures(arrival), measures(object)].transpose().every { a, b -> Math.abs(a - b) < 0.05 }
         }
     }

@@ -111,12 +111,12 @@ def test_a_grade_becomes_key_values_a_tag_rois_and_attachments(site, image, publ
     ]
 
 
-def test_a_shapes_text_reads_as_words_and_gives_qupaths_extension_its_class_and_name(site, image, publish):
+def test_a_shapes_text_starts_with_its_name_and_gives_qupaths_extension_its_class(site, image, publish):
     publish(site.server, graded(image, 2))
     shapes = {roi.name.val: roi.copyShapes() for roi in site.person.look_at(image.image_id).rois}
     (spot,), (region,) = (shapes[name] for name in ROI_NAMES)
     assert [each.val for each in (spot.x, spot.y, spot.width, spot.height)] == [20, 10, 10, 10]
-    assert region.textValue.val.split(":") == ["Prediction", "YAAGGS Cancer region", "", "", "YAAGGS Cancer region 1"]
+    assert region.textValue.val == "Cancer region 1:YAAGGS Cancer region"
     assert region.strokeColor.val == 0xD55E00FF - 2**32
 
 
@@ -149,7 +149,7 @@ def test_a_suspicious_slide_has_its_spot_and_no_group_or_figure(site, image, pub
 
 
 def send_annotations(person, image, result, deleting):
-    """Do what QuPath's OMERO extension does with the objects that our script has shown."""
+    """Do what QuPath's OMERO extension 0.2.5 was seen to do with the objects that our script has shown."""
     for roi in person.look_at(image.image_id).rois if deleting else ():
         person.delete("Roi", roi.id.val)
     for drawn in annotations_of(result):
@@ -161,14 +161,21 @@ def send_annotations(person, image, result, deleting):
             else:
                 shape = omero.model.PolygonI()
                 shape.points = rstring(" ".join(f"{x},{y}" for x, y in ring.coords[::-1]))
-            shape.textValue = rstring(f"Annotation:{drawn.kind.name}:{uuid.uuid4()}:NoParent:{drawn.name}")
+            shape.textValue = rstring(f"Annotation:{drawn.kind.name}:{uuid.uuid4()}:{uuid.uuid4()}:{drawn.name}")
             roi = omero.model.RoiI()
             roi.image = omero.model.ImageI(image.image_id, False)
             roi.addShape(shape)
             person.save(roi)
-    rows = [f"yaaggs-omero test,{drawn.name},{drawn.kind.name},Polygon" for drawn in annotations_of(result)]
-    table = "\n".join(["Image,Name,Classification,ROI", *rows])
-    person.attach(f"Image:{image.image_id}", "qupath_QP annotation table_review.csv", table)
+    rows = [f"yaaggs-omero test,{drawn.name},{drawn.kind.name},Polygon,0.9" for drawn in annotations_of(result)]
+    tables = {
+        "annotation": ["Image,Name,Classification,ROI,YAAGGS peak cancer probability", *rows],
+        "detection": [
+            "Image,Name,Classification,ROI,Cancer probability,YAAGGS likely Gleason pattern",
+            "yaaggs-omero test,,YAAGGS Patch,Rectangle,0.9,4",
+        ],
+    }
+    for kind, lines in tables.items():
+        person.attach(f"Image:{image.image_id}", f"qupath_QP {kind} table_review.csv", "\n".join(lines))
 
 
 @pytest.mark.parametrize("deleting", [True, False])

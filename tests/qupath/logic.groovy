@@ -40,7 +40,8 @@ class Hierarchy {
 }
 
 def hierarchy = new Hierarchy(annotationObjects: [
-    new Annotation(ID: 'copy'),
+    new Annotation(ID: 'sent back'),
+    new Annotation(ID: 'imported', name: null),
     new Annotation(ID: 'renamed', name: 'YAAGGS Cancer region 1, cribriform'),
     new Annotation(ID: 'reclassified', pathClass: 'Gleason 4'),
     new Annotation(ID: 'reshaped', ROI: new Outline(area: 101)),

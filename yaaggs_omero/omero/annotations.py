@@ -9,7 +9,7 @@ from pathlib import Path
 
 import omero.all
 import shapely
-from omero.model.enums import ChecksumAlgorithmSHA1160
+from omero.model.enums import ChecksumAlgorithmSHA1160, UnitsLength
 from omero.rtypes import rdouble, rint, rlong, rstring, unwrap
 from shapely import Polygon
 from shapely.geometry.polygon import orient
@@ -175,12 +175,12 @@ def _roi(drawn: Drawn, result: Result, image: ImageRecord) -> Model:
     roi.image = omero.model.ImageI(image.id, False)
     for part in shapely.get_parts(drawn.outline):
         shape = _rectangle(part) if drawn.role == "spot" else _polygon(part)
-        # OMERO.iviewer shows this text as it is. QuPath's extension takes the second field as the class and the fifth
-        # as the name. It needs no ids in between, and makes an annotation of any type that it does not know.
-        shape.textValue = rstring(f"Prediction:{drawn.kind.name}:::{drawn.name}")
+        # OMERO.iviewer lists the first 24 letters or so. QuPath's extension takes the second field as the class.
+        shape.textValue = rstring(f"{drawn.name.removeprefix(f'{PREFIX} ')}:{drawn.kind.name}")
         shape.theZ = rint(image.focal_plane)
         shape.theT = rint(0)
         shape.strokeColor = rint(_packed(drawn.kind.color, opacity=255))
+        shape.strokeWidth = omero.model.LengthI(2, UnitsLength.PIXEL)  # a thinner line is lost among the nuclei
         shape.fillColor = rint(_packed(drawn.kind.color, opacity=0))  # the tissue must stay visible
         roi.addShape(shape)
     return sealed(roi, provenance(result))
