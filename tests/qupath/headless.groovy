@@ -8,10 +8,10 @@ import qupath.lib.io.GsonTools
 import qupath.lib.projects.ProjectIO
 import qupath.lib.projects.Projects
 
-OpenSlideLoader.tryToLoadQuietly()  // QuPath 0.5 leaves this to its start-up
-
 def answers = System.out
 System.out = System.err
+OpenSlideLoader.tryToLoadQuietly()  // QuPath 0.5 leaves this to its start-up
+
 def shell = new GroovyShell()
 def state = shell.context
 def scripts = [:]
