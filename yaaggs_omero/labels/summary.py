@@ -41,7 +41,8 @@ def unmatched_lines(harvest: Harvest) -> Iterator[str]:
 def wording_lines(wordings: Wordings, file: Path) -> Iterator[str]:
     if unknown := len(wordings.unknown):
         yield f"Wordings not understood: {unknown:,} of {len(wordings.met):,}."
-        yield f"The next twenty answers would gain up to {counted(wordings.gain, 'part')}."
+        answers = "The next twenty answers" if unknown > 20 else "Answering"
+        yield f"{answers} would gain up to {counted(wordings.gain, 'part')}."
         yield f"Fill in the column `answer` of {file}, and harvest again with --wordings {file}."
 
 
@@ -55,7 +56,7 @@ def count_lines(rows: Sequence[Row]) -> Iterator[str]:
         for grade in sorted({grade for grade, _ in counts}):
             total = sum(counts[grade, split] for split in (None, *SHARES))
             yield f"  {grade:22}" + "".join(f"{one:8,}" for one in (total, *(counts[grade, split] for split in splits)))
-        if bags := {row.bag for row in labelled if row.bag}:
+        if (bags := {row.bag for row in labelled if row.bag}) and len(bags) < sum(bool(row.bag) for row in labelled):
             yield f"Parts and cases have {counted(len(bags), 'label')}. Each of their slides is counted above."
         yield f"By source: {_tally(row.origin.source for row in labelled)}"
         yield f"By site: {_tally(row.site or 'not given' for row in labelled)}"
