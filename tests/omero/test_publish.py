@@ -198,7 +198,7 @@ def test_rois_that_qupath_has_sent_back_are_neither_doubled_nor_labels(site, ima
     assert (len(rois), theirs < {roi.id.val for roi in rois}) == (len(theirs) + 3, True)
 
 
-@pytest.mark.parametrize("release", ["1", "2"])
+@pytest.mark.parametrize("release", ["1", "2", "3"])
 def test_what_an_earlier_release_wrote_is_replaced_and_not_doubled(standin, server, lab_image, publish, release):
     stored = json.loads((Path(__file__).parents[1] / "formats" / release / "omero.json").read_text())
     pairs, roi, polygon = omero.model.MapAnnotationI(), omero.model.RoiI(), omero.model.PolygonI()
