@@ -115,7 +115,8 @@ def publish_closed(review, result):
     return run("qupath", "publish", results.root, "--project", review.folder, "--closed")
 
 
-def test_paquo_leaves_one_copy_and_a_persons_work_as_it_was(review, slide):
+def test_paquo_leaves_one_copy_and_a_persons_work_as_it_was(review, slide, monkeypatch):
+    monkeypatch.setenv("DISPLAY", ":4711")  # as after a remote login has ended
     assert publish_closed(review, graded_result(slide)).exit_code == 0
     assert len(review.objects()) == OURS
     review.do(f"{DRAW}; hierarchy.addObject(mine); entry.putMetadataValue('Gleason', '3+4'); project.syncChanges()")

@@ -7,6 +7,7 @@ outside that process. The objects are swapped by the same Groovy code that patho
 import functools
 import importlib.util
 import multiprocessing
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -114,6 +115,7 @@ def _explained(work: Callable[..., None], *arguments: Any) -> None:
 
 @functools.cache
 def _project_and_scripts(file: Path) -> tuple[Any, Any]:
+    os.environ.pop("DISPLAY", None)  # we open no window, and Java cannot read a slide if the screen named here is gone
     try:
         from paquo.jpype_backend import JClass
         from paquo.projects import QuPathProject
