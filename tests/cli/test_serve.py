@@ -150,6 +150,7 @@ def test_since_leaves_out_earlier_imports_and_files(standin, scans, configure):
 def test_only_options_that_were_typed_outrank_the_file(scans, configure, monkeypatch):
     jobs = []
     monkeypatch.setattr("yaaggs_omero.app.assembly.GradingJob", lambda *parts: jobs.append(parts[3:]))
+    monkeypatch.setattr("yaaggs_omero.app.assembly.device_for", lambda grading: grading.device)
     config = configure(f'{WATCH}[grading]\ndevice = "cuda:1"\nprecision = "fp32"')
     run("serve", "--config", config, "--dry-run", "--precision", "auto")
     assert jobs == [("cuda:1", "auto")]

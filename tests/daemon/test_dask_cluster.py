@@ -12,7 +12,9 @@ from distributed import Client, LocalCluster
 from tests.cli.running import reasons_in, run
 from tests.daemon.jobs import ScriptedJob
 from tests.waiting import eventually
+from yaaggs_omero.app.opening import SlideOpener
 from yaaggs_omero.daemon.dask_cluster import DaskWorkers
+from yaaggs_omero.daemon.job import GradingJob
 from yaaggs_omero.errors import UnavailableError, YaaggsError
 from yaaggs_omero.machine import usable_cores
 from yaaggs_omero.model.card import read_card
@@ -93,6 +95,14 @@ def test_grade_runs_the_real_model_on_the_cluster(scheduler, tiny_model, tmp_pat
     slide = write_biopsy(tmp_path / "a.tiff", grade_group=4, seed=1, length_mm=1.5)
     outcome = run("grade", slide, "--model", tiny_model, "--out", tmp_path / "out", "--scheduler", scheduler)
     assert (outcome.exit_code, reasons_in(tmp_path / "out")) == (0, {"a.tiff": None})
+
+
+def test_a_worker_loads_the_model_once_for_all_its_slides(tiny_model, tiny_labels):
+    job = GradingJob(SlideOpener().visit, tiny_model, read_card(tiny_model).id, "cpu", "fp32")
+    scans = [Scan(file, file.name) for file in sorted(tiny_labels.parent.glob("test-*.tiff"))]
+    with cluster_of(1) as scheduler, Client(scheduler) as client, closing(DaskWorkers(job, scheduler, 120)) as workers:
+        (worker,) = map(psutil.Process, client.run(os.getpid).values())
+        assert len({frozenset(worker.children()) for _ in workers.outcomes(scans)}) == 1
 
 
 def test_train_encodes_on_the_cluster_and_outlives_a_killed_worker(tiny_labels, tmp_path, own_cache):

@@ -30,6 +30,7 @@ class DaskWorkers(Generic[Product]):
 
     def __init__(self, job: Job[Product], scheduler: str, deadline_s: float) -> None:
         self._job = job
+        self._job_id = uuid.uuid4().hex  # by which a worker knows the job again, since its copies are never equal
         self._scheduler = scheduler
         self._deadline_s = deadline_s
         self._client: Client | None = None
@@ -44,7 +45,7 @@ class DaskWorkers(Generic[Product]):
                     by_host = self._places()
                     places = by_host.total()
                     # With a key of our own, Dask's logs and dashboard never show the slide's name.
-                    task = (_run_here, self._job, scan, self._deadline_s, dict(by_host))
+                    task = (_run_here, self._job_id, self._job, scan, self._deadline_s, dict(by_host))
                     busy[self._connected().submit(*task, key=f"slide-{uuid.uuid4()}")] = scan
                 if not busy:
                     return
@@ -103,14 +104,16 @@ def _outcome_of(future: "Future[Any]") -> Any:
 _thread = threading.local()
 
 
-def _run_here(job: Job[Product], scan: Scan, deadline_s: float, places: Mapping[str, int]) -> Product | Failure | str:
+def _run_here(
+    job_id: str, job: Job[Product], scan: Scan, deadline_s: float, places: Mapping[str, int]
+) -> Product | Failure | str:
     """Do the job, or return a general failure as text. Nothing is raised, or Dask would log the slide's name."""
     multiprocessing.current_process().daemon = False  # Dask's nanny sets this, which forbids children
-    task = (job, 1, deadline_s, _share_of_cores(places), _set_by_nanny())
-    if getattr(_thread, "task", None) != task:
+    cores = _share_of_cores(places)
+    if getattr(_thread, "task", None) != (job_id, cores):
         if hasattr(_thread, "workers"):
             _thread.workers.close()
-        _thread.task, _thread.workers = task, LocalWorkers(*task)
+        _thread.task, _thread.workers = (job_id, cores), LocalWorkers(job, 1, deadline_s, cores, _set_by_nanny())
     try:
         [(_, outcome)] = _thread.workers.outcomes([scan])
     except YaaggsError as error:

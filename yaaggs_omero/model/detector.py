@@ -58,9 +58,9 @@ class Detector(nn.Module):
             stages = [self.backbone.forward_features(images)]
         else:
             return self._of_whole_backbone(images)[:, None]
-        cells = torch.cat([functional.adaptive_avg_pool2d(stage, CELLS) for stage in stages], dim=1)
+        cells = torch.cat([_means_of_cells(stage) for stage in stages], dim=2)
         means = torch.cat([stage.mean(dim=(2, 3)) for stage in stages], dim=1)
-        return self._with_whole(cells.flatten(2).transpose(1, 2), colours, means)
+        return self._with_whole(cells, colours, means)
 
     def _with_whole(self, cells: Tensor, colours: Tensor, means: Tensor) -> Tensor:
         """Put the whole patch's features before its cells'. They are the mean over its tissue, or else `means`."""
@@ -96,6 +96,19 @@ def new_detector(name: str, pretrained: bool, middle_stages: bool = False, pools
 def stored_detector(description: Backbone, weights: Weights) -> Detector:
     """Return the detector that a model's card and weights describe, on the CPU."""
     return Detector(description, stored_backbone(description, weights))
+
+
+def _means_of_cells(stage: Tensor) -> Tensor:
+    """Return what adaptive average pooling would, as batch x cells x channels.
+
+    OpenVINO's own pooling takes a sixth of the detector's time, and two products of matrices take almost none.
+    """
+    side = stage.shape[-1]
+    spans = [range(at * side // CELLS, math.ceil((at + 1) * side / CELLS)) for at in range(CELLS)]
+    covers = stage.new_tensor([[place in span for place in range(side)] for span in spans])
+    areas = stage.new_tensor([[len(down) * len(across)] for down in spans for across in spans])
+    rows = covers @ stage.permute(0, 2, 3, 1).flatten(2)
+    return (covers @ rows.unflatten(2, (side, -1))).flatten(1, 2) / areas
 
 
 def _tissue_in_cells(colours: Tensor, across: int) -> Tensor:

@@ -32,7 +32,11 @@ def quantised(graph: Graph, patches: Sequence[Pixels]) -> Graph:
     from nncf.quantization.range_estimator import RangeEstimatorParametersSet
 
     logging.getLogger("nncf").setLevel(logging.ERROR)  # its own setter also quietens handlers that are not its own
-    first = [node.get_friendly_name() for node in graph.get_ordered_ops() if node.get_type_name() == "Convolution"][:1]
+    nodes = graph.get_ordered_ops()
+    first = [node for node in nodes if node.get_type_name() == "Convolution"][:1]
+    products = [node for node in nodes if node.get_type_name() == "MatMul"]
+    pooling = [node for node in products if node.input_value(0).get_node().get_type_name() == "Constant"]
+    exact = [node.get_friendly_name() for node in first + pooling]
     settings = nncf.AdvancedQuantizationParameters(
         overflow_fix=nncf.OverflowFix.ENABLE,  # weights of 7 bits give the same sums with and without VNNI
         # The usual range is a patch's mean extreme. It cuts off the strongest responses, and doubles the error.
@@ -45,7 +49,7 @@ def quantised(graph: Graph, patches: Sequence[Pixels]) -> Graph:
             nncf.Dataset([patch[None] for patch in patches]),
             subset_size=len(patches),
             preset=nncf.QuantizationPreset.MIXED,
-            ignored_scope=nncf.IgnoredScope(names=first, types=_LEFT_IN_FP32, validate=False),
+            ignored_scope=nncf.IgnoredScope(names=exact, types=_LEFT_IN_FP32, validate=False),
             advanced_parameters=settings,
         )
 
