@@ -68,9 +68,8 @@ def main(
         print(f"| {name} | {times} | {run.peak_gb:.1f} |", flush=True)
     ours, patches = runs["This release"]
     if limit:
-        print(
-            f"\nThe command takes {ours.seconds / limit_s(first, model, patches):.2f} times as long as the bare detector."
-        )
+        ratio = ours.seconds / limit_s(first, model, patches)
+        print(f"\nThe command takes {ratio:.2f} times as long as the bare detector.")
     if omero:
         run, through_omero = graded(omero[0], model, "--config", omero[1])
         print(

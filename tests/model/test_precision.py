@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,9 +88,15 @@ def test_the_compiled_detector_gives_pytorchs_features_also_from_a_damaged_cache
     assert bytes(4096) not in entry.read_bytes()[len(sound) // 4 :][:4096]
 
 
-def test_the_int8_of_the_first_release_is_not_used_where_its_sums_could_overflow(monkeypatch):
-    monkeypatch.setattr(processors, "cpu_has", {"AVX2": True})
-    assert [Precision.INT8 in processors.fast_precisions("cpu", number) for number in (1, 2)] == [False, True]
+@pytest.mark.parametrize(
+    ("has", "usable"),
+    [(["AVX2"], [2]), (["AVX2", "AVX512VNNI"], [1, 2]), (["AVX2", "AVX512VNNI", "AVX512BF16"], [1, 2, 3])],
+)
+def test_int8_is_used_only_with_the_instructions_that_it_was_tried_with(has, usable, monkeypatch):
+    monkeypatch.setattr(processors, "cpu_has", dict.fromkeys(has, True))
+    needs = {at: read_card(Path(__file__).parents[1] / f"formats/{at}/model").int8_needs for at in (1, 2)}
+    needs[3] = "AVX2", "AVX512VNNI", "AVX512BF16"
+    assert [at for at in needs if Precision.INT8 in processors.fast_precisions("cpu", needs[at])] == usable
 
 
 @pytest.mark.slow
@@ -126,7 +133,7 @@ from yaaggs_omero.model.detector import new_detector
 model = load_model(sys.argv[1])
 with open_slide(sys.argv[2]) as slide:
     grade_slide(slide, model)
-graphs.quantised(graphs.graph_of(new_detector("test_resnet", False), 64), [np.zeros((64, 64, 3), np.uint8)])
+graphs.quantised(graphs.graph_of(new_detector("test_resnet", False), 64), [np.zeros((64, 64, 3), np.uint8)], True)
 print(events, [name for name, module in sys.modules.items() if name.startswith("openvino_telemetry") and module])
 """
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -53,6 +53,18 @@ class Precision(StrEnum):
     BF16 = "bf16"
     FP16 = "fp16"
     INT8 = "int8"
+
+
+class Int8(NamedTuple):
+    """A detector in int8, as OpenVINO's two files. Its trial holds only with the instructions in `needs`."""
+
+    graph: bytes
+    weights: bytes
+    needs: tuple[str, ...]
+
+    @property
+    def id(self) -> str:
+        return id_of(self.graph + self.weights)
 
 
 class _Value(BaseModel):
@@ -178,6 +190,7 @@ class ModelCard(_Value):
     barely_seen_groups: tuple[int, ...] = ()
     precisions: dict[Precision, Trial] = {}
     int8_id: str | None = Field(default=None, description="A digest of the two int8 files")
+    int8_needs: tuple[str, ...] = Field(default=("AVX2",), description="The instructions with which int8 was tried")
     training: Training
     tuning_metrics: dict[str, float | None] = {}
     performance: tuple[Performance, ...] = Field(
@@ -247,12 +260,11 @@ def read_card_for_grading(folder: Path) -> ModelCard:
     return card
 
 
-def read_int8_files(folder: Path, card: ModelCard) -> tuple[bytes, bytes]:
-    """Return the graph and the weights of the int8 detector, in OpenVINO's format."""
+def read_int8_files(folder: Path, card: ModelCard) -> Int8:
     graph, weights = ((folder / name).read_bytes() if (folder / name).is_file() else b"" for name in INT8_FILES)
     if id_of(graph + weights) != card.int8_id:
         raise YaaggsError(
             f"The model in {folder} is damaged: {' or '.join(INT8_FILES)} is missing, or is not the one that "
             f"{CARD_FILE} was written for. Copy the folder again, or use --precision fp32."
         )
-    return graph, weights
+    return Int8(graph, weights, card.int8_needs)

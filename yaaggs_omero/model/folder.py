@@ -58,7 +58,7 @@ def load_model(folder: str | Path, device: str = "auto", precision: str = "auto"
     if chosen == Precision.INT8:
         from yaaggs_omero.model.openvino_runtime import int8_encoder
 
-        encoder = int8_encoder(*read_int8_files(folder, card))
+        encoder = int8_encoder(read_int8_files(folder, card))
     else:
         encoder = encoder_on(device, chosen, detector, card.patching.input_px, card.detector_key or card.id)
     offsets = () if chosen == Precision.FP32 else card.precisions[chosen].offsets
@@ -120,7 +120,7 @@ def corrected(encode: Encoder, offsets: Sequence[float]) -> Encoder:
 
 def _chosen_precision(card: ModelCard, device: str, asked: str) -> Precision:
     """For `auto`, return the fastest precision that passed its trial. One that failed is never used."""
-    tried = [one for one in fast_precisions(device, card.format) if one in card.precisions]
+    tried = [one for one in fast_precisions(device, card.int8_needs) if one in card.precisions]
     passed = [*(one for one in tried if card.precisions[one].is_passed), Precision.FP32]
     if asked == "auto":
         return passed[0]

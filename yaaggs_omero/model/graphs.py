@@ -15,8 +15,8 @@ from yaaggs_omero.model.openvino_runtime import Graph, openvino
 from yaaggs_omero.slide import Pixels
 
 # DenseNet joins channels of very different sizes before it normalises them. One int8 scale for all wipes out the small.
-_LEFT_IN_FP32 = ["Multiply", "Add", "Subtract", "Divide", "Concat", "AvgPool", "MaxPool", "AdaptiveAvgPool"]
-_LEFT_IN_FP32 += ["ReduceMean", "ReduceSum", "ReduceMax", "ReduceMin"]
+_NOT_QUANTISED = ["Multiply", "Add", "Subtract", "Divide", "Concat", "AvgPool", "MaxPool", "AdaptiveAvgPool"]
+_NOT_QUANTISED += ["ReduceMean", "ReduceSum", "ReduceMax", "ReduceMin"]
 
 
 def graph_of(network: nn.Module, patch_px: int) -> Graph:
@@ -25,7 +25,7 @@ def graph_of(network: nn.Module, patch_px: int) -> Graph:
         return openvino.convert_model(torch.export.export(network.eval(), (example,)), input=list(example.shape))
 
 
-def quantised(graph: Graph, patches: Sequence[Pixels]) -> Graph:
+def quantised(graph: Graph, patches: Sequence[Pixels], has_vnni: bool) -> Graph:
     """Return the graph in int8, with ranges that fit these patches."""
     logging.getLogger("torch.utils.cpp_extension").disabled = True  # NNCF makes it warn of a missing CUDA
     import nncf
@@ -38,7 +38,8 @@ def quantised(graph: Graph, patches: Sequence[Pixels]) -> Graph:
     pooling = [node for node in products if node.input_value(0).get_node().get_type_name() == "Constant"]
     exact = [node.get_friendly_name() for node in first + pooling]
     settings = nncf.AdvancedQuantizationParameters(
-        overflow_fix=nncf.OverflowFix.ENABLE,  # weights of 7 bits give the same sums with and without VNNI
+        # Without VNNI, sums of weights of 8 bits can overflow. Weights of 7 bits cannot, but double the error.
+        overflow_fix=nncf.OverflowFix.DISABLE if has_vnni else nncf.OverflowFix.ENABLE,
         # The usual range is a patch's mean extreme. It cuts off the strongest responses, and doubles the error.
         activations_range_estimator_params=RangeEstimatorParametersSet.MINMAX,
         disable_bias_correction=True,  # we remove the mean error from the features instead
@@ -49,7 +50,7 @@ def quantised(graph: Graph, patches: Sequence[Pixels]) -> Graph:
             nncf.Dataset([patch[None] for patch in patches]),
             subset_size=len(patches),
             preset=nncf.QuantizationPreset.MIXED,
-            ignored_scope=nncf.IgnoredScope(names=exact, types=_LEFT_IN_FP32, validate=False),
+            ignored_scope=nncf.IgnoredScope(names=exact, types=_NOT_QUANTISED, validate=False),
             advanced_parameters=settings,
         )
 

@@ -13,9 +13,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from yaaggs_omero.cache import cache_folder, digest, mapped_checked, prune, read_checked, write_checked
-from yaaggs_omero.model.card import Precision, id_of
+from yaaggs_omero.model.card import Int8, Precision
 from yaaggs_omero.model.feature_map import FEATURES_VERSION, LARGE_WEIGHTS_BYTES, Encoder, Values
-from yaaggs_omero.model.processors import network_threads
+from yaaggs_omero.model.processors import BF16, network_threads
 from yaaggs_omero.slide import Pixels
 
 # The telemetry of OpenVINO and NNCF sends on import. When it cannot be imported, both do without.
@@ -28,9 +28,10 @@ Graph: TypeAlias = openvino.Model
 _Compiled = tuple[openvino.CompiledModel, list[openvino.Tensor]]  # with the weights that it takes as further inputs
 
 
-def int8_encoder(xml: bytes, weights: bytes) -> Encoder:
-    """Return the encoder of a graph that was quantised, and is stored as these two files."""
-    return encoder(lambda: _core().read_model(xml, weights), Precision.INT8, id_of(xml + weights))
+def int8_encoder(int8: Int8) -> Encoder:
+    """Return the encoder of a quantised graph. The layers that are not in int8 run in bf16 if it was tried so."""
+    others = Precision.BF16 if BF16 in int8.needs else Precision.FP32
+    return encoder(lambda: _core().read_model(int8.graph, int8.weights), others, int8.id)
 
 
 def encoder(graph: Callable[[], Graph], precision: Precision, key: str | None = None) -> Encoder:

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.machine import usable_cores
 from yaaggs_omero.model.card import Precision
 
+VNNI, BF16 = "AVX512VNNI", "AVX512BF16"  # as NumPy names them
 _GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # of NVIDIA, of AMD, and under Windows' Linux
 _CURE = (
     "A PyTorch for CUDA 13 needs NVIDIA's driver 580, and a card of compute capability 7.5, as `nvidia-smi "
@@ -76,13 +78,17 @@ def _has_driver() -> bool:
     return any(Path(driver).exists() for driver in _GPU_DRIVERS)
 
 
-def fast_precisions(device: str, model_format: int = 3) -> list[Precision]:
+def fast_precisions(device: str, int8_needs: Collection[str] = ("AVX2",)) -> list[Precision]:
     """Return the precisions beside fp32 that this hardware has, the fastest first."""
     if device != "cpu":
         return [Precision.FP16]
-    has_vnni = cpu_has.get("AVX512VNNI")
-    has_int8 = has_vnni or (cpu_has.get("AVX2") and model_format > 1)  # format 1's sums can overflow without VNNI
-    return [Precision.INT8] * bool(has_int8) + [Precision.BF16] * bool(cpu_has.get("AVX512BF16"))
+    needs = {Precision.INT8: int8_needs, Precision.BF16: [BF16]}
+    return [precision for precision in needs if set(needs[precision]) <= set(instructions())]
+
+
+def instructions() -> tuple[str, ...]:
+    """Return those of this processor's instructions that make a lower precision fast. OpenVINO finds AMX by itself."""
+    return tuple(name for name in ("AVX2", VNNI, BF16) if cpu_has.get(name))
 
 
 def network_threads() -> int:

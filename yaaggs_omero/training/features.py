@@ -17,7 +17,7 @@ import timm
 from yaaggs_omero.cache import cache_folder, digest, entry_of_slide, read_checked, require_room, write_checked
 from yaaggs_omero.errors import NotGradableError, UnavailableError, YaaggsError
 from yaaggs_omero.labels.slide import LabelledSlide
-from yaaggs_omero.model.card import Precision, id_of
+from yaaggs_omero.model.card import Int8, Precision, id_of
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.feature_map import FEATURES_VERSION, Encoder, FeatureMap
 from yaaggs_omero.model.folder import detector_key, encoder_on
@@ -91,7 +91,7 @@ class FeatureCache:
     opener: Opener
     workers: Workers | None = None  # without them, this process encodes
     precision: Precision = Precision.FP32
-    int8: tuple[bytes, bytes] | None = None  # the files of the quantised graph, for that precision
+    int8: Int8 | None = None  # for that precision
 
     @cached_property
     def detector_key(self) -> str:
@@ -99,14 +99,19 @@ class FeatureCache:
 
     @cached_property
     def _name(self) -> tuple[object, ...]:
-        return timm.__version__, self.detector_key, self.precision, id_of(b"".join(self.int8 or ()))
+        return (
+            timm.__version__,
+            self.detector_key,
+            self.precision,
+            (self.int8.id, self.int8.needs) if self.int8 else id_of(b""),
+        )
 
     @cached_property
     def _encoder(self) -> Encoder:
         if self.int8:
             from yaaggs_omero.model.openvino_runtime import int8_encoder
 
-            return int8_encoder(*self.int8)
+            return int8_encoder(self.int8)
         device = str(self.detector.mean.device)
         return encoder_on(device, self.precision, lambda: self.detector, self.patching.input_px, self.detector_key)
 

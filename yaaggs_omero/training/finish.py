@@ -8,7 +8,7 @@ from typing import Any
 
 import safetensors.numpy
 
-from yaaggs_omero.model.card import INT8_FILES, ModelCard, Training, id_of, with_id, write_folder
+from yaaggs_omero.model.card import INT8_FILES, Int8, ModelCard, Training, with_id, write_folder
 from yaaggs_omero.model.scorer import Scorer
 from yaaggs_omero.model.seen import SEEN_FILE, Seen
 from yaaggs_omero.results import Answer
@@ -118,11 +118,13 @@ def is_better(trained: MadeModel, frozen: MadeModel) -> bool:
     return merit(trained) > merit(frozen)
 
 
-def saved(made: MadeModel, out: Path, int8: tuple[bytes, bytes] | None = None) -> MadeModel:
+def saved(made: MadeModel, out: Path, int8: Int8 | None = None) -> MadeModel:
     weights = safetensors.numpy.save({**made.features.detector.weights(), **made.scorer.weights()})
     card = with_id(made.card, weights)
     files = records_of(card, made.curves) | {SEEN_FILE: made.seen.model_dump_json().encode()}
-    write_folder(out, card, weights, files | dict(zip(INT8_FILES, int8 or (), strict=False)))
+    write_folder(
+        out, card, weights, files | (dict(zip(INT8_FILES, (int8.graph, int8.weights), strict=True)) if int8 else {})
+    )
     return replace(made, card=card)
 
 
@@ -133,5 +135,5 @@ def with_fast_precisions(made: MadeModel, out: Path) -> MadeModel:
     log.info("The model is saved. What follows only makes it faster, and may be interrupted.")
     unseen = [slide for one in made.held_out for slide in one.slides]
     tried, int8 = trials.try_precisions(made.scorer, made.card.calibration, made.cohort.slides, made.features, unseen)
-    changes = {"precisions": tried, "int8_id": id_of(b"".join(int8)) if int8 else None}
+    changes = {"precisions": tried, **({"int8_id": int8.id, "int8_needs": int8.needs} if int8 else {})}
     return saved(replace(made, card=made.card.model_copy(update=changes)), out, int8)

@@ -11,10 +11,10 @@ from scipy.special import logit
 
 from yaaggs_omero.cache import cache_folder, digest, read_checked, write_checked
 from yaaggs_omero.errors import kind_and_place
-from yaaggs_omero.model.card import Calibration, Precision, Trial
+from yaaggs_omero.model.card import Calibration, Int8, Precision, Trial
 from yaaggs_omero.model.decision import Decision, Evidence, decide
 from yaaggs_omero.model.feature_map import LARGE_WEIGHTS_BYTES, FeatureMap, Values, log_odds
-from yaaggs_omero.model.processors import fast_precisions
+from yaaggs_omero.model.processors import VNNI, fast_precisions, instructions
 from yaaggs_omero.model.scorer import Scorer
 from yaaggs_omero.slide import Pixels
 from yaaggs_omero.tissue.examination import Examination
@@ -34,8 +34,8 @@ def try_precisions(
     slides: Sequence[EncodedSlide],
     exact: FeatureCache,
     unseen: Sequence[Evidence],
-) -> tuple[dict[Precision, Trial], tuple[bytes, bytes] | None]:
-    """Try each precision that this machine has. Return the trials, and the files of the int8 graph if it was made.
+) -> tuple[dict[Precision, Trial], Int8 | None]:
+    """Try each precision that this machine has. Return the trials, and the int8 detector if it was made.
 
     `unseen` is what was said of slides whose patients were held out.
     """
@@ -119,21 +119,20 @@ def compared(exact: Sequence[Decision], fast: Sequence[Decision], calibration: C
     )
 
 
-def _int8_files(slides: Sequence[EncodedSlide], exact: FeatureCache) -> tuple[bytes, bytes]:
+def _int8_files(slides: Sequence[EncodedSlide], exact: FeatureCache) -> Int8:
     """Return the detector in int8. It is cached, so that the features that it gave stay valid."""
     from yaaggs_omero.model import graphs
 
-    name = digest(exact.detector_key, [slide.patches_key for slide in slides])
+    name = digest(exact.detector_key, [slide.patches_key for slide in slides], VNNI in instructions())
     entries = [cache_folder("compiled") / f"{name}-{part}" for part in ("graph", "weights")]
     graph, weights = map(read_checked, entries)
     if not (graph and weights):
         patches = [patch for slide in slides for patch in _some_patches(slide, exact)]
-        graph, weights = graphs.files_of(
-            graphs.quantised(graphs.graph_of(exact.detector, exact.patching.input_px), patches)
-        )
+        whole = graphs.graph_of(exact.detector, exact.patching.input_px)
+        graph, weights = graphs.files_of(graphs.quantised(whole, patches, VNNI in instructions()))
         write_checked(entries[0], graph)
         write_checked(entries[1], weights)
-    return graph, weights
+    return Int8(graph, weights, instructions())
 
 
 def _some_patches(slide: EncodedSlide, exact: FeatureCache) -> Iterator[Pixels]:

@@ -1,8 +1,8 @@
-"""Measure how time and memory grow with the tissue, and what reading through OMERO costs.
+"""Measure how the time and the memory of grading grow with a slide's tissue.
 
-    .venv/bin/python -m scripts.benchmark_pipeline SLIDES MODEL [--omero Dataset:ID --config FILE]
+    .venv/bin/python -m scripts.benchmark_tissue SLIDES MODEL
 
-SLIDES is a folder of full-size scans with a level at 1 micron per pixel. The OMERO dataset holds the same scans.
+SLIDES is a folder of full-size scans with a level at 1 micron per pixel.
 """
 
 import tempfile
@@ -20,13 +20,6 @@ from yaaggs_omero.record.results_folder import ResultsFolder
 from yaaggs_omero.slide import Box
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
-
-
-def through_omero(slides: Path, dataset: str, config: Path, model: Path, out: Path) -> None:
-    files = measured([PROGRAM, "grade", slides, "--model", model, "--out", out / "files"])
-    server = measured([PROGRAM, "grade", dataset, "--config", config, "--model", model, "--out", out / "omero"])
-    print(f"From files {files.seconds:.1f} s, and from OMERO {server.seconds:.1f} s with {server.peak_gb:.2f} GB")
-    print(f"OMERO takes {server.seconds / files.seconds:.2f} times as long")
 
 
 def growth(path: Path, model: Path, out: Path) -> None:
@@ -50,13 +43,9 @@ def growth(path: Path, model: Path, out: Path) -> None:
 @click.command(help=__doc__)
 @click.argument("slides", type=FOLDER)
 @click.argument("model", type=FOLDER)
-@click.option("--omero", "dataset")
-@click.option("--config", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def main(slides: Path, model: Path, dataset: str | None, config: Path) -> None:
+def main(slides: Path, model: Path) -> None:
     with tempfile.TemporaryDirectory() as out:
         growth(min(slides.iterdir()), model, Path(out))
-        if dataset:
-            through_omero(slides, dataset, config, model, Path(out))
     print(f"--help: {min(measured([PROGRAM, '--help']).seconds for _ in range(5)):.2f} s")
 
 
