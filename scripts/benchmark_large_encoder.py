@@ -24,7 +24,7 @@ def main(folder: Path) -> None:
     transformers.Dinov2Model(transformers.Dinov2Config(**VIT_L)).save_pretrained(encoder)
     slides.mkdir()
     rows = [
-        f"{write_biopsy(slides / f'{group}.tiff', group, group, length_mm=0.7)},{group},{group}" for group in (0, 4)
+        f"{write_biopsy(slides / f'{group}.tiff', group, group, length_mm=0.6)},{group},{group}" for group in (0, 4)
     ]
     (folder / "labels.csv").write_text(
         "\n".join(["slide,case_id,grade_group,split", *(f"{row},train" for row in rows)])

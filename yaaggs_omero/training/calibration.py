@@ -63,8 +63,9 @@ def calibrate(held_out: Sequence[HeldOut], aims: Aims) -> Calibration:
             caveats.append(f'{found}, and needs {FEWEST_PATIENTS}. So it never says "{answer}", but "suspicious".')
         elif patients < (needed := math.ceil(1 / share - 1 - 1e-9)):
             caveats.append(
-                f'{found}, so it says "{answer}" only beyond the most cautious of their scores. That supports '
-                f"{1 / (patients + 1):.1%} of such slides being answered wrongly. {share:.1%} needs {needed} patients."
+                f'{found}, so it says "{answer}" only beyond the most cautious of their scores. Up to '
+                f"{1 / (patients + 1):.1%} of such slides may still be answered wrongly. To keep that to {share:.1%}, "
+                f"it needs {needed} patients."
             )
     if len(withheld) < 2 and (auc := _auc_if_by_chance(held_out)) is not None:
         withheld = dict.fromkeys(("benign_threshold", "cancer_threshold"))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from threadpoolctl import ThreadpoolController
 
 from yaaggs_omero.cache import digest
 from yaaggs_omero.grades import BENIGN
@@ -19,6 +20,7 @@ Sample = dict[Example, FeatureMap]  # features that are held in memory
 
 _SAMPLE_BYTES = 400e6  # plenty for a linear layer, and it keeps memory flat
 _BENIGN_PATCHES = 64  # of a slide
+_LIBRARIES = ThreadpoolController()
 _ROUNDS = 3
 _LIKELY_SHARE = 0.2  # at most this much of a cancer slide's tissue is taken to be its cancer
 # These penalties on the weights keep a layer from learning the look of single patients. Patterns come from fewer.
@@ -112,9 +114,11 @@ def pattern_shares(label: LabelledSlide) -> list[float]:
 def fit_linear(features: Values, targets: np.ndarray, penalty: float, prior: Linear | None = None) -> Linear:
     """Return a penalised logistic regression. `targets` has a column for each class, and a row's sum is its weight."""
     targets = (targets / max(targets.sum(), 1e-12)).astype(np.float32)
+    row_weights = targets.sum(axis=1)
     mean, spread = features.mean(axis=0), features.std(axis=0)
     spread += 0.1 * spread.mean() + 1e-12
-    standard, to_weights = (features - mean) / spread, np.zeros((0, len(mean)), np.float32)
+    standard, to_weights = features - mean, np.zeros((0, len(mean)), np.float32)
+    standard /= spread
     if prior:
         direction = prior.weight[1:].mean(axis=0) - prior.weight[BENIGN]
         to_weights = _PRIOR_SCALE * direction[None] / ((features @ direction).std() + 1e-12)
@@ -123,16 +127,23 @@ def fit_linear(features: Values, targets: np.ndarray, penalty: float, prior: Lin
     def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
         layer = flat.reshape(targets.shape[1], -1)
         weight, bias = layer[:, 1:], layer[:, 0]
-        log_probabilities = log_softmax(standard @ weight.T.astype(np.float32) + bias, axis=1)
-        errors = np.exp(log_probabilities) * targets.sum(axis=1, keepdims=True) - targets
-        gradient = np.column_stack([errors.sum(axis=0), errors.T.astype(np.float32) @ standard + 2 * penalty * weight])
-        return penalty * np.square(weight).sum() - (targets * log_probabilities).sum(), gradient.ravel()
+        log_probabilities = log_softmax(_products(weight, standard.T) + bias[:, None], axis=0)
+        errors = np.exp(log_probabilities) * row_weights - targets.T
+        gradient = np.column_stack([errors.sum(axis=1), _products(errors, standard) + 2 * penalty * weight])
+        return penalty * np.square(weight).sum() - (targets.T * log_probabilities).sum(), gradient.ravel()
 
     start = np.zeros(targets.shape[1] * (1 + standard.shape[1]))
-    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 60})
+    with _LIBRARIES.limit(limits=1, user_api="blas"):  # on busy cores, more threads are twenty times slower
+        found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 60})
     bias, own, of_prior = np.split(found.x.reshape(targets.shape[1], -1), [1, 1 + len(mean)], axis=1)
     weight = own / spread + of_prior @ to_weights
     return Linear(weight.astype(np.float32), (bias[:, 0] - weight @ mean).astype(np.float32))
+
+
+def _products(of_classes: np.ndarray, matrix: Values) -> np.ndarray:
+    """Return `of_classes @ matrix`, several times sooner. The classes' rows add up to 0, so the last comes free."""
+    others = np.array([row @ matrix for row in of_classes[:-1].astype(np.float32)])
+    return np.vstack([others, -others.sum(axis=0)])
 
 
 def warmth_of(benign: Sequence[tuple[FeatureMap, Linear]]) -> float:
