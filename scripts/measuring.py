@@ -42,7 +42,7 @@ def measured(command: Sequence[object], variables: Mapping[str, str] | None = No
         (folder / "sitecustomize.py").write_text(_LISTING_THREADS)
         (folder / "threads").touch()
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [name, environment.get("PYTHONPATH")]))
-        started, peak, of_thread = time.perf_counter(), 0, {}
+        started, peak, next_look, of_thread = time.perf_counter(), 0, 0.0, {}
         with (folder / "output").open("w") as output, (folder / "errors").open("w") as errors:
             process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors, env=environment, cwd=folder)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
@@ -50,8 +50,9 @@ def measured(command: Sequence[object], variables: Mapping[str, str] | None = No
                 family = [process, *process.children(recursive=True)]
                 for one in family:
                     of_thread |= {id: user + system for id, user, system in one.threads() if id != one.pid}
-                peak = max(peak, sum(map(_own_bytes, family)))
-            time.sleep(0.1)
+                if time.perf_counter() > next_look:  # a look at large processes takes time from them
+                    peak, next_look = max(peak, sum(map(_own_bytes, family))), time.perf_counter() + 0.5
+            time.sleep(0.2)
         seconds, (_, status, usage) = time.perf_counter() - started, ended
         if status:
             raise subprocess.SubprocessError((folder / "errors").read_text()[-3000:])

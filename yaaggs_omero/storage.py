@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -19,17 +19,17 @@ FileState = tuple[int, int, int]
 _COARSEST_FILE_TIME_NS = 2 * 10**9
 
 
-def write_whole(contents: Mapping[Path, bytes | list[bytes | memoryview]]) -> None:
+def write_whole(contents: Mapping[Path, bytes | Iterable[bytes | memoryview]]) -> None:
     """Write files under temporary names and, once all are on disk, rename them in the given order.
 
-    A large file may be given as a list of its pieces.
+    A large file may be given in pieces.
     """
     drafts = {path: path.with_name(f".yaaggs-{secrets.token_hex(8)}.tmp") for path in contents}
     try:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("xb") as file:
-                file.writelines(content if isinstance(content := contents[path], list) else [content])
+                file.writelines([content] if isinstance(content := contents[path], bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():

@@ -57,7 +57,7 @@ def test_an_unknown_backbone_and_an_absent_gpu_are_named():
 
 
 def test_the_id_covers_every_key_but_those_that_only_describe_the_model(tiny_model, tmp_path):
-    card, weights = read_card(tiny_model), (tiny_model / "weights.safetensors").read_bytes()
+    card, weights = read_card(tiny_model), tiny_model / "weights.safetensors"
     changes = {
         "calibration": card.calibration.model_copy(update={"tile_threshold": 0.4}),
         "patching": replace(card.patching, mpp=2),

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -219,14 +220,26 @@ def _model_id(card_json: bytes, weights_digest: bytes) -> str:
     return id_of(weights_digest + json.dumps(deciding, sort_keys=True).encode())
 
 
-def with_id(card: ModelCard, weights: bytes) -> ModelCard:
-    return card.model_copy(update={"id": _model_id(card.model_dump_json().encode(), hashlib.sha256(weights).digest())})
+def _digest_of(weights: Path) -> bytes:
+    with suppress(FileNotFoundError), weights.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+    return b""
 
 
-def write_folder(folder: Path, card: ModelCard, weights: bytes, others: Mapping[str, bytes]) -> None:
+def with_id(card: ModelCard, weights: Path) -> ModelCard:
+    return card.model_copy(update={"id": _model_id(card.model_dump_json().encode(), _digest_of(weights))})
+
+
+def write_folder(folder: Path, card: ModelCard, weights: Path, others: Mapping[str, bytes]) -> None:
     """Write a model folder, with `others` as further files. The card must come from `with_id`."""
-    files = {**others, WEIGHTS_FILE: weights, CARD_FILE: card.model_dump_json(indent=1).encode()}
-    write_whole({folder / name: content for name, content in files.items()})
+    with weights.open("rb") as source:
+        pieces = iter(partial(source.read, 1 << 24), b"")
+        files: dict[str, bytes | Iterable[bytes]] = {
+            **others,
+            WEIGHTS_FILE: pieces,
+            CARD_FILE: card.model_dump_json(indent=1).encode(),
+        }
+        write_whole({folder / name: content for name, content in files.items()})
     for name in set(INT8_FILES) - set(files):  # those of a model that this one replaces
         (folder / name).unlink(missing_ok=True)
 
@@ -239,10 +252,7 @@ def read_card(folder: Path) -> ModelCard:
         card = read_versioned(folder / CARD_FILE, ModelCard)
     except YaaggsError as error:
         raise YaaggsError(f"The model in {folder} cannot be used. {error}") from error
-    weights_digest = b""
-    with suppress(FileNotFoundError), (folder / WEIGHTS_FILE).open("rb") as file:
-        weights_digest = hashlib.file_digest(file, "sha256").digest()
-    if _model_id((folder / CARD_FILE).read_bytes(), weights_digest) != card.id:
+    if _model_id((folder / CARD_FILE).read_bytes(), _digest_of(folder / WEIGHTS_FILE)) != card.id:
         raise YaaggsError(
             f"The model in {folder} is damaged: {CARD_FILE} was edited, or {WEIGHTS_FILE} is missing or is not the "
             "one that it was written for. Copy the folder again. To get other thresholds, train or adapt again."

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from yaaggs_omero.model.backbones import backbone_weights, published_backbone, stored_backbone
 from yaaggs_omero.model.card import Backbone
-from yaaggs_omero.model.feature_map import Weights
+from yaaggs_omero.model.feature_map import LARGE_WEIGHTS_BYTES, Weights
 
 CELLS = 12  # along each side of a patch, in the fine heat map
 _GLASS_COLOURFULNESS, _TISSUE_COLOURFULNESS = 6, 16  # the largest of red, green and blue, less the smallest
@@ -32,6 +32,15 @@ class Detector(nn.Module):
     @property
     def uses_middle_stages(self) -> bool:
         return isinstance(self.backbone, FeatureListNet)
+
+    @property
+    def weights_bytes(self) -> int:
+        return sum(one.nbytes for one in self.parameters())
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it is of the size of a foundation encoder."""
+        return self.weights_bytes >= LARGE_WEIGHTS_BYTES
 
     @property
     def feature_count(self) -> int:

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from yaaggs_omero.cache import cache_folder, digest, mapped_checked, prune, read_checked, write_checked
+from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.model.card import Int8, Precision
 from yaaggs_omero.model.feature_map import FEATURES_VERSION, LARGE_WEIGHTS_BYTES, Encoder, Values
 from yaaggs_omero.model.processors import BF16, network_threads
@@ -97,24 +98,30 @@ def _cached(graph: Callable[[], Graph], settings: dict[str, Any], key: str) -> _
             fcntl.flock(one_at_a_time.enter_context((cache_folder("locks") / "compiling").open("a")), fcntl.LOCK_EX)
         if found := stored():
             return found
-        weights = _weights_as_inputs(made := graph(), getattr(openvino.Type, precision))
-        compiled = _core().compile_model(made, "CPU", settings)
-        try:
-            prune("compiled")
-            if weights:
-                write_checked(cache_folder("compiled") / of_weights, *(one.data.data for one in weights))
-            write_checked(cache_folder("compiled") / of_graph, compiled.export_model().getvalue())
-        except OSError:
-            return compiled, weights
-        if not weights:
-            return compiled, weights
-        del made, compiled, weights  # this process's own copy
-        gc.collect()
-        return stored() or _cached(graph, settings, key)
+        if found := _compiled_into_cache(graph(), settings, of_graph, of_weights):
+            return found
+        gc.collect()  # this process's own copy of the weights
+        if found := stored():
+            return found
+    raise YaaggsError(f"The backbone that was just put in {cache_folder('compiled')} cannot be read. Check that disk.")
 
 
-def _weights_as_inputs(graph: Graph, precision: openvino.Type) -> list[openvino.Tensor]:
-    """If the graph's matrices are large, make them its inputs, and return them in this precision.
+def _compiled_into_cache(graph: Graph, settings: dict[str, Any], of_graph: str, of_weights: str) -> _Compiled | None:
+    """Compile the graph and store it. Return it, unless it is better read from the cache, whose weights are shared."""
+    weights = _weights_as_inputs(graph, getattr(openvino.Type, settings["INFERENCE_PRECISION_HINT"]))
+    compiled = _core().compile_model(graph, "CPU", settings)
+    with suppress(OSError):
+        prune("compiled")
+        if weights and mapped_checked(cache_folder("compiled") / of_weights) is None:
+            write_checked(cache_folder("compiled") / of_weights, *weights)
+        write_checked(cache_folder("compiled") / of_graph, compiled.export_model().getvalue())
+        if weights:
+            return None
+    return compiled, _tensors_in(memoryview(bytearray().join(weights)), compiled)
+
+
+def _weights_as_inputs(graph: Graph, precision: openvino.Type) -> list[memoryview]:
+    """If the graph's matrices are large, make them its inputs, and return their bytes in this precision.
 
     OpenVINO rearranges a constant into each process's own memory. An input it reads where it lies, in a shared file.
     """
@@ -124,21 +131,33 @@ def _weights_as_inputs(graph: Graph, precision: openvino.Type) -> list[openvino.
     if sum(matrix.get_byte_size() for _, matrix in matrices) < LARGE_WEIGHTS_BYTES:
         return []
     weights = []
-    for node, matrix in matrices:
-        graph.add_parameters([parameter := operations.parameter(matrix.shape, precision)])
-        node.input(1).replace_source_output(operations.convert(parameter, matrix.get_element_type()).output(0))
-        weights.append(openvino.Tensor(precision, matrix.shape))
-        operations.convert(matrix, precision).evaluate(weights[-1:], [matrix.get_tensor_view()])
+    for at, (node, matrix) in enumerate(matrices):
+        size = matrix.data.size
+        # An input of a fixed size would get memory of its own all the same. So its name tells its size instead.
+        graph.add_parameters([parameter := operations.parameter([-1], precision)])
+        parameter.output(0).set_names({f"{at}:{size}"})
+        shaped = operations.reshape(parameter, np.array(matrix.shape), special_zero=False)
+        product = operations.matmul(operations.convert(node.input_value(0), precision), shaped, **node.get_attributes())
+        node.output(0).replace(operations.convert(product, node.get_element_type()).output(0))
+        values = matrix.data
+        if precision != matrix.get_element_type():
+            lower = openvino.Tensor(precision, matrix.shape)
+            operations.convert(matrix, precision).evaluate([lower], [matrix.get_tensor_view()])
+            values = lower.data
+        weights.append(values.data)
     graph.validate_nodes_and_infer_types()
     return weights
 
 
 def _tensors_in(content: memoryview, compiled: openvino.CompiledModel) -> list[openvino.Tensor]:
     """Return the weights that lie one after another in `content`, without copying them."""
-    inputs = compiled.inputs[1:]
-    ends = np.cumsum([np.prod(one.shape) * one.element_type.size for one in inputs])
-    pieces = np.split(np.frombuffer(content, np.uint8), ends[:-1])
-    return [openvino.Tensor(piece, one.shape, one.element_type) for piece, one in zip(pieces, inputs, strict=True)]
+    tensors, start = [], 0
+    for one in compiled.inputs[1:]:
+        size = int(one.any_name.partition(":")[2])
+        piece = np.frombuffer(content, np.uint8, size * one.element_type.size, start)
+        tensors.append(openvino.Tensor(piece, openvino.Shape([size]), one.element_type))
+        start += piece.nbytes
+    return tensors
 
 
 @cache

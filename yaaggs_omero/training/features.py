@@ -173,8 +173,7 @@ class FeatureCache:
         patch_um = self.patching.patch_px * self.patching.mpp
         areas = (one.width_px * one.mpp_x * one.height_px * one.mpp_y for one in frames)
         patches = sum(min(_USUAL_PATCHES, 1 + area / patch_um**2) for area in areas)
-        backbone_bytes = sum(one.nbytes for one in self.detector.parameters())
-        needed = 4 * self.detector.feature_count * patches + 2 * backbone_bytes
+        needed = 4 * self.detector.feature_count * patches + 2 * self.detector.weights_bytes
         require_room(needed, f"the features of {counted(len(frames), 'slide')}")
 
     def _outcomes(self, scans: Sequence[Scan]) -> Generator[tuple[Scan, Arrays | NotGradableError], None, None]:

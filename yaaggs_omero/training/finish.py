@@ -1,6 +1,7 @@
 """Finish a model whose layers are fitted: set its thresholds, describe it, save it, and try faster precisions."""
 
 import logging
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 import safetensors.numpy
 
-from yaaggs_omero.model.card import INT8_FILES, Int8, ModelCard, Training, with_id, write_folder
+from yaaggs_omero.model.card import INT8_FILES, WEIGHTS_FILE, Int8, ModelCard, Training, with_id, write_folder
 from yaaggs_omero.model.scorer import Scorer
 from yaaggs_omero.model.seen import SEEN_FILE, Seen
 from yaaggs_omero.results import Answer
@@ -28,6 +29,8 @@ from yaaggs_omero.training.cohort import (
 from yaaggs_omero.training.features import FeatureCache
 from yaaggs_omero.training.model_card import Curves, records_of
 from yaaggs_omero.training.start import EarlierModel, Options
+
+_COST_OF_A_WRONG_ANSWER = 5  # in right ones
 
 log = logging.getLogger(__name__)
 
@@ -95,42 +98,48 @@ def calibrated_model(
 
 
 def is_better(trained: MadeModel, frozen: MadeModel) -> bool:
-    """Compare the two on the patients whom the trained backbone never saw: by sure and right answers, plus kappa."""
+    """Compare the two on the patients whom the trained backbone never saw: by their sure answers, plus kappa.
+
+    A right answer counts for a model, and a wrong one counts several times as much against it.
+    """
     patients = {one.label.case_id for one in trained.held_out}
 
     def merit(made: MadeModel) -> float:
         answers = [
             pair for pair in checked_answers(made.held_out, made.card.calibration) if pair[0].label.case_id in patients
         ]
-        right = sum(
-            answer == (Answer.CANCER if one.label.is_cancer else Answer.NO_CANCER_DETECTED) for one, answer in answers
-        )
+        sure = [(one, answer) for one, answer in answers if answer != Answer.SUSPICIOUS]
+        right = sum((answer == Answer.CANCER) == one.label.is_cancer for one, answer in sure)
+        wrong = len(sure) - right
         kappa = metrics_of([one for one, _ in answers], made.card.calibration)["quadratic_kappa"] or 0
         log.info(
-            "The method %s gives %d of %d tuning labels a sure and right answer, with a QWK of %.2f.",
+            "The method %s is sure and right on %d of %d tuning labels, and wrong on %d. Its QWK is %.2f.",
             made.card.method,
             right,
             len(answers),
+            wrong,
             kappa,
         )
-        return right / max(1, len(answers)) + kappa
+        return (right - _COST_OF_A_WRONG_ANSWER * wrong) / max(1, len(answers)) + kappa
 
     return merit(trained) > merit(frozen)
 
 
 def saved(made: MadeModel, out: Path, int8: Int8 | None = None) -> MadeModel:
-    weights = safetensors.numpy.save({**made.features.detector.weights(), **made.scorer.weights()})
-    card = with_id(made.card, weights)
-    files = records_of(card, made.curves) | {SEEN_FILE: made.seen.model_dump_json().encode()}
-    write_folder(
-        out, card, weights, files | (dict(zip(INT8_FILES, (int8.graph, int8.weights), strict=True)) if int8 else {})
-    )
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out, prefix=".") as scratch:  # a large backbone is never copied in memory
+        file = Path(scratch, WEIGHTS_FILE)
+        safetensors.numpy.save_file({**made.features.detector.weights(), **made.scorer.weights()}, file)
+        card = with_id(made.card, file)
+        files = records_of(card, made.curves) | {SEEN_FILE: made.seen.model_dump_json().encode()}
+        write_folder(out, card, file, files | (dict(zip(INT8_FILES, int8[:2], strict=True)) if int8 else {}))
     return replace(made, card=card)
 
 
-def with_fast_precisions(made: MadeModel, out: Path) -> MadeModel:
+def with_fast_precisions(made: MadeModel, out: Path, options: Options) -> MadeModel:
     """Try the faster precisions, and save the model again with their trials."""
-    if len(made.cohort.slides) < trials.FEWEST_SLIDES or not made.card.method.scores_patches:
+    can_be_tried = len(made.cohort.slides) >= trials.FEWEST_SLIDES and made.card.method.scores_patches
+    if not (can_be_tried and options.tries_precisions):
         return made
     log.info("The model is saved. What follows only makes it faster, and may be interrupted.")
     unseen = [slide for one in made.held_out for slide in one.slides]

@@ -46,6 +46,8 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
     with distributed.joined(options.device) as device:
         if fits_frozen:
             features = frozen_features(opener, options, device, earlier)
+            if features.detector.is_large and options.pretrained:  # training it would take weeks, and many GPUs
+                method = None
             cohort = read_cohort(slides, features)
             require_both_kinds(example.label for example in cohort.examples)
             if distributed.is_leader():
@@ -68,7 +70,7 @@ def train(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
         made = _finish_two_stages(first, method, recipe, options, earlier)
         best = saved(made, out) if best is None or is_better(made, best) else best
     assert best
-    return (with_fast_precisions(best, out) if options.tries_precisions else best).card
+    return with_fast_precisions(best, out, options).card
 
 
 @held_for_training()
@@ -96,8 +98,7 @@ def adapt(slides: Sequence[LabelledSlide], opener: Opener, out: Path, options: O
     made = _fit_frozen(features, cohort, options, earlier, inheritance)
     if len(graded) < FEWEST_PATIENTS:
         made = replace(made, card=_with_unchecked_grades(made.card, earlier.card))
-    made = saved(made, out)
-    return (with_fast_precisions(made, out) if options.tries_precisions else made).card
+    return with_fast_precisions(saved(made, out), out, options).card
 
 
 def _plan(

@@ -13,7 +13,7 @@ from yaaggs_omero.cache import cache_folder, digest, read_checked, write_checked
 from yaaggs_omero.errors import kind_and_place
 from yaaggs_omero.model.card import Calibration, Int8, Precision, Trial
 from yaaggs_omero.model.decision import Decision, Evidence, decide
-from yaaggs_omero.model.feature_map import LARGE_WEIGHTS_BYTES, FeatureMap, Values, log_odds
+from yaaggs_omero.model.feature_map import FeatureMap, Values, log_odds
 from yaaggs_omero.model.processors import VNNI, fast_precisions, instructions
 from yaaggs_omero.model.scorer import Scorer
 from yaaggs_omero.slide import Pixels
@@ -42,11 +42,10 @@ def try_precisions(
     count = int(np.clip(_SHARE_OF_SLIDES * len(slides), FEWEST_SLIDES, _MOST_SLIDES))
     slides = sorted(slides, key=lambda slide: slide.fingerprint)[:count]  # the same ones after a change of labels
     trials, int8, exact_maps = {}, None, [one.feature_map() for one in slides]
-    is_large = sum(one.nbytes for one in exact.detector.parameters()) >= LARGE_WEIGHTS_BYTES
     for device in dict.fromkeys([exact.detector.mean.device, torch.device("cpu")]):  # it may be served on a CPU
         exact.detector.to(device)
         for precision in fast_precisions(device.type):
-            if precision == Precision.INT8 and is_large:  # every worker would need its own copy of that graph
+            if precision == Precision.INT8 and exact.detector.is_large:  # the workers could not share its weights
                 continue
             try:
                 files = _int8_files(slides[:_RANGE_SLIDES], exact) if precision == Precision.INT8 else None
