@@ -94,6 +94,7 @@ def as_lines(found: SecondRead) -> Iterator[str]:
     if found.incomplete:
         names = ", ".join(found.incomplete[:20]) + ", ..." * (len(found.incomplete) > 20)
         yield f"The second read of {counted(len(found.incomplete), 'signed-out case')} is incomplete: {names}."
+        yield "To see what a case still waits for, run `yaaggs-omero cases CASE`."
     yield from (f"Waiting: {counted(count, 'case')}, because {CURES[reason]}." for reason, count in found.stuck.items())
     if found.suspicious:
         yield from suspicious_as_lines(found)
