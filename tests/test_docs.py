@@ -43,7 +43,7 @@ def test_the_schemas_are_current(name):
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
 def test_every_link_leads_somewhere_and_every_command_has_its_options(file):
-    text = file.read_text()
+    text = file.read_text().replace("\\\n", "")  # a long command goes on in the next line
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
         target = file.parent / path if path else file
         assert target.exists(), path
