@@ -26,8 +26,7 @@ from yaaggs_omero.model.card import Method
 from yaaggs_omero.readers.files import open_file
 from yaaggs_omero.references import Scan
 from yaaggs_omero.tissue.synthetic import write_biopsy
-from yaaggs_omero.training.encoding import Encoding
-from yaaggs_omero.training.features import Outcomes
+from yaaggs_omero.training.features import FeatureCache, Outcomes
 from yaaggs_omero.training.run import train
 from yaaggs_omero.training.start import Options, frozen_features
 
@@ -46,7 +45,7 @@ def fit(table: Path, backbone: str, count: int, folder: Path) -> str:
         case = str(at // SLIDES_OF_A_PATIENT)
         slides.append(replace(labels[at % len(labels)], scan=Scan(file, str(at)), case_id=case, accession=case))
 
-    def replicate(_: Encoding, scans: Sequence[Scan], __: str) -> Outcomes:
+    def replicate(_: FeatureCache, scans: Sequence[Scan]) -> Outcomes:
         for scan in scans:
             rng, source = np.random.default_rng(int(scan.name)), maps[int(scan.name) % len(maps)]
             drawn = source.rows(np.resize(rng.permutation(len(source.cells)), PATCHES))

@@ -121,4 +121,4 @@ def held_for_training() -> Iterator[None]:
         yield
         with suppress(OSError):  # another training is running
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            prune("patches", "features", "checkpoints", "backbones")
+            prune("patches", "features", "checkpoints")

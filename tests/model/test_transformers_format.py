@@ -79,7 +79,8 @@ def test_the_weights_are_stored_by_their_published_names_which_every_version_of_
 
 
 def test_midnight_gets_its_size_and_colours_though_its_files_lack_them(tmp_path):
-    MODELS["as Midnight"]().save_pretrained(tmp_path / "Midnight")
+    MODELS["as Midnight"]().save_pretrained(tmp_path / "2025")
+    (tmp_path / "Midnight").symlink_to(tmp_path / "2025")
     found = new_detector(str(tmp_path / "Midnight"), pretrained=True).description
     assert (found.picture_px, found.mpp, found.mean, found.std, found.licence) == (224, 1, *[(0.5,) * 3] * 2, "mit")
 

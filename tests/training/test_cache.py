@@ -5,7 +5,6 @@ import stat
 import time
 from collections import Counter
 from contextlib import closing, nullcontext
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,7 +15,7 @@ import torch
 from tests.training.making import encode, labelled, tiny_features
 from yaaggs_omero import cache
 from yaaggs_omero.cache import KEPT_DAYS, cache_folder, held_for_training
-from yaaggs_omero.errors import OurFaultError, YaaggsError
+from yaaggs_omero.errors import NotGradableError, OurFaultError, UnavailableError, YaaggsError
 from yaaggs_omero.model.card import Backbone
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.feature_map import FEATURES_VERSION
@@ -26,7 +25,7 @@ from yaaggs_omero.tissue.colours import TYPICAL_STAIN
 from yaaggs_omero.tissue.patching import Patching
 from yaaggs_omero.tissue.synthetic import write_biopsy
 from yaaggs_omero.training.encoding import arrays_of
-from yaaggs_omero.training.features import PATCHES_VERSION, FeatureCache
+from yaaggs_omero.training.features import PATCHES_VERSION, EncodedSlide, FeatureCache
 from yaaggs_omero.training.patches import cache_patches, cached_patches
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -96,23 +95,25 @@ def test_a_disk_without_room_is_found_before_any_slide_is_encoded(striped, own_c
     assert not list(own_cache.glob("features/*"))
 
 
-@pytest.mark.parametrize(("losses", "stored"), [(2, 3), (3, 2)])
-def test_a_slide_whose_worker_is_lost_is_tried_again_and_costs_no_other(losses, stored, tmp_path, own_cache):
+@pytest.mark.parametrize(
+    ("fault", "losses", "first"),
+    [(OurFaultError, 2, EncodedSlide), (OurFaultError, 3, NotGradableError), (UnavailableError, 3, None)],
+)
+def test_a_slide_whose_worker_is_lost_is_tried_again_and_costs_no_other(fault, losses, first, tmp_path):
     labels = [labelled(write_biopsy(tmp_path / f"{seed}.tiff", 1, seed, length_mm=1.0)) for seed in range(3)]
-    features, asked = tiny_features(), []
 
-    def workers(encoding, scans, _):
+    def workers(features, scans):
         for scan in scans:
             asked.append(scan.name)
             with closing(open_file(scan.reference)) as slide:
-                arrays = arrays_of(slide, encoding.patching, torch_encoder(features.detector))
+                arrays = arrays_of(slide, features.patching, torch_encoder(features.detector))
             is_lost = scan.name == "0.tiff" and asked.count(scan.name) <= losses
-            yield scan, OurFaultError("The worker ended.") if is_lost else arrays
+            yield scan, fault("It was lost.") if is_lost else arrays
 
-    with nullcontext() if stored == 3 else pytest.raises(YaaggsError, match=r"0\.tiff .* carries on from here"):
-        replace(features, workers=workers).encode_all(labels, "Encoding")
-    assert len(list(own_cache.glob("features/*"))) == stored
-    replace(features, workers=workers).encode_all(labels, "Encoding")
+    features, asked = tiny_features(workers=workers), []
+    with nullcontext() if first else pytest.raises(YaaggsError, match=r"0\.tiff .* carries on from here"):
+        assert isinstance(features.encode_all(labels, "Encoding")[labels[0]], first)
+    assert len(features.encoded(labels, "Encoding")) == 3
     assert Counter(asked) == {"0.tiff": losses + 1, "1.tiff": 1, "2.tiff": 1}
 
 

@@ -1,12 +1,14 @@
 """What `audit`, `train` and `adapt` do: harvest the labels, and then learn from the slides."""
 
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from yaaggs_omero.app.config import overridden
+from yaaggs_omero.app.config import GradingSettings, overridden
 from yaaggs_omero.app.confounds import confounds_in
 from yaaggs_omero.app.harvesting import harvester_for, labelled_rows, sources_config
 from yaaggs_omero.app.opening import SlideOpener
@@ -18,17 +20,19 @@ from yaaggs_omero.errors import UsageError
 from yaaggs_omero.labels.manifest import Row
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.card import CARD_FILE, ModelCard
+from yaaggs_omero.model.folder import write_weights
 from yaaggs_omero.model.processors import chosen_device
 from yaaggs_omero.references import Opener, Scan
 from yaaggs_omero.storage import write_whole
 from yaaggs_omero.training import audit as auditing
 from yaaggs_omero.training import run
 from yaaggs_omero.training.encoding import Encoding
-from yaaggs_omero.training.features import Outcomes
+from yaaggs_omero.training.features import FeatureCache, Outcomes
 from yaaggs_omero.training.model_card import MODEL_CARD_FILE, summary_lines
 from yaaggs_omero.training.start import Options
 
 _UNFINISHED_FILE = ".unfinished"  # names the command that may carry on in a model folder without --overwrite
+_LARGE_ENCODERS_SLOWNESS = 24  # without a GPU, one of them may need hours for a slide
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +59,7 @@ class _Harvested:
 def train(archive: Archive, out: Path, options: Options, overwrite: bool) -> list[str]:
     """Train a model into `out`, and return the lines that describe it. Under `torchrun`, only one process has any."""
     _begin(out, overwrite, digest(archive, options))
-    with _harvested(archive, options, invent_splits=True) as found:
+    with _harvested(archive, options, out, invent_splits=True) as found:
         card = run.train(found.slides, found.opener, out, found.options)
     return _finish(out, card) if card else []
 
@@ -65,7 +69,7 @@ def adapt(archive: Archive, out: Path, options: Options, overwrite: bool) -> lis
     if options.init and out.resolve() == options.init.resolve():
         raise UsageError("--out is the model that is to be adapted. Give a new folder.")
     _begin(out, overwrite, digest(archive, options))
-    with _harvested(archive, options, invent_splits=False) as found:
+    with _harvested(archive, options, out, invent_splits=False) as found:
         return _finish(out, run.adapt(found.slides, found.opener, out, found.options))
 
 
@@ -76,7 +80,7 @@ def audit(archive: Archive, out: Path, options: Options) -> list[str]:
     if not is_ours and (table.exists() or page.exists()):
         raise UsageError(f"{out} has a {table.name} or a {page.name} that is not from an audit. Give a new folder.")
     out.mkdir(parents=True, exist_ok=True)
-    with _harvested(archive, options, invent_splits=False) as found:
+    with _harvested(archive, options, out, invent_splits=False) as found:
         usable = {slide.scan.reference for slide in found.slides}
         left_out = [_problem_of(row) for row in found.rows if row.scan.reference not in usable]
         findings = auditing.audit(found.slides, left_out, found.opener, out, found.options)
@@ -110,10 +114,11 @@ def _finish(out: Path, card: ModelCard) -> list[str]:
 
 
 @contextmanager
-def _harvested(archive: Archive, options: Options, invent_splits: bool) -> Iterator[_Harvested]:
+def _harvested(archive: Archive, options: Options, out: Path, invent_splits: bool) -> Iterator[_Harvested]:
     config = sources_config(archive.sources)
-    grading = overridden(config.grading, scheduler=archive.scheduler)
-    device = chosen_device(options.device)  # before the labels and the backbone, which may take minutes
+    grading = overridden(config.grading, scheduler=archive.scheduler, device=options.device)
+    # The GPU is tried before the labels and the backbone, which may take minutes. A cluster's GPUs need none here.
+    device = chosen_device("auto" if grading.scheduler and options.device == "cuda" else options.device)
     with harvester_for(archive.sources, archive.seed, config) as harvester:
         labelled = labelled_rows(rows := harvester.rows(invent_splits))
         broken = {row.bag for row in labelled if row.bag and row.reading.is_cancer and not row.reachable}
@@ -122,12 +127,27 @@ def _harvested(archive: Archive, options: Options, invent_splits: bool) -> Itera
         warnings = confounds_in([row for row in labelled if row.split != "test"], opener)
         for warning in warnings:
             log.warning("Warning: %s", warning)
-
-        def workers(encoding: Encoding, scans: Sequence[Scan], own_device: str) -> Outcomes:
-            job = EncodingJob(opener.visit, encoding, options.device if grading.scheduler else own_device)
-            with closing(workers_of(job, grading)) as started:
-                yield from started.outcomes(scans)
-
+        # This process holds the backbone on its GPU already, and workers would each need room for another copy.
+        has_workers = grading.scheduler or device == "cpu"
+        grading = grading if grading.scheduler else overridden(grading, device=device)
+        workers = partial(_encoded_by_workers, grading, opener, out) if has_workers else None
         yield _Harvested(
             rows, slides, opener, replace(options, device=device, workers=workers, confounds=tuple(warnings))
         )
+
+
+def _encoded_by_workers(
+    grading: GradingSettings, opener: SlideOpener, out: Path, features: FeatureCache, scans: Sequence[Scan]
+) -> Outcomes:
+    """Hand the workers the backbone in `out`, since they may have no network. They read a model folder the same way."""
+    detector, file = features.detector, out.absolute() / f".backbone-{os.environ.get('RANK', 0)}.safetensors"
+    job = EncodingJob(
+        opener.visit, Encoding(detector.description, file, features.detector_key, features.patching), grading.device
+    )
+    deadline_s = grading.deadline_s * (_LARGE_ENCODERS_SLOWNESS if detector.is_large else 1)
+    try:
+        write_weights(file, detector.weights())
+        with closing(workers_of(job, overridden(grading, deadline_s=deadline_s))) as workers:
+            yield from workers.outcomes(scans)
+    finally:
+        file.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ timm's are built here, and those in the format of `transformers` in `transformer
 
 import importlib.util
 import json
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -69,7 +70,7 @@ class _Source:
             return cls(name, None, *on_hub.groups())
         if "/" not in name and timm.is_model(name):
             return cls(name)
-        folder = Path(name).expanduser().resolve()
+        folder = Path(os.path.abspath(Path(name).expanduser()))  # noqa: PTH100 - a link keeps its own name
         if not folder.is_dir():
             raise YaaggsError(
                 f"timm has no backbone called {name!r}, and there is no such folder. "
@@ -191,7 +192,8 @@ def _licence_in(source: _Source) -> str | None:
     if source.folder or source.repository:
         with suppress(Exception):  # the file is absent, or has no such head
             head = huggingface_hub.metadata_load(source.file("README.md")) or {}
-            return str(head.get("license_name") or head["license"])
+            if (licence := str(head.get("license_name") or head["license"])) != "other":
+                return licence
         with suppress(Exception):
             return source.file("LICENSE").read_text().strip().partition("\n")[0]
     return None

@@ -45,7 +45,7 @@ class Detector(nn.Module):
     @property
     def feature_count(self) -> int:
         """The number of a patch's features, which only running the backbone shows."""
-        side = self.description.picture_px or 72
+        side = self.description.picture_px or 224
         with torch.no_grad():
             return self.eval()(torch.zeros(1, side, side, 3, device=self.mean.device)).shape[-1]
 

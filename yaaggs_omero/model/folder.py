@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
 
 from yaaggs_omero.cache import digest
 from yaaggs_omero.errors import YaaggsError
@@ -79,6 +80,15 @@ def read_weights(path: Path, with_backbone: bool = True) -> Weights:
     with safe_open(path, "numpy", backend="pread") as file:
         names = [name for name in file.offset_keys() if with_backbone or not name.startswith(BACKBONE_WEIGHTS)]
         return {name: file.get_tensor(name) for name in names}
+
+
+def write_weights(path: Path, weights: Weights) -> None:
+    """Write the weights without copying them in memory. Whoever may read their folder may read them."""
+    try:
+        save_file(dict(weights), path)
+    except SafetensorError as error:
+        raise YaaggsError(f"The weights cannot be written in {path.parent} ({error}). Make room there.") from error
+    path.chmod(path.parent.stat().st_mode & 0o666)
 
 
 def _replaced(folder: Path) -> YaaggsError:

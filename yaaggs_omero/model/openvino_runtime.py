@@ -2,12 +2,14 @@
 
 import fcntl
 import gc
+import hashlib
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -77,17 +79,15 @@ def encoder(graph: Callable[[], Graph], precision: Precision, key: str | None = 
 def _cached(graph: Callable[[], Graph], settings: dict[str, Any], key: str) -> _Compiled:
     """Return the compiled graph from the cache. If it is missing or damaged, compile it and try to store it."""
     processor = [_core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    precision = settings["INFERENCE_PRECISION_HINT"]
-    name = digest(key, FEATURES_VERSION, version("timm"), openvino.__version__, precision, processor)
-    of_graph, of_weights = f"{name}-{digest(settings)}", f"{name}-weights"
+    name = digest(key, FEATURES_VERSION, version("timm"), openvino.__version__, settings, processor)
 
     def stored() -> _Compiled | None:
         with suppress(OSError, RuntimeError):
-            if content := read_checked(cache_folder("compiled") / of_graph):
+            if content := read_checked(cache_folder("compiled") / name):
                 compiled = _core().import_model(content, "CPU", settings)
                 if len(compiled.inputs) == 1:
                     return compiled, []
-                if weights := mapped_checked(cache_folder("compiled") / of_weights):
+                if weights := mapped_checked(_entry_of_weights(compiled)):
                     return compiled, _tensors_in(weights, compiled)
         return None
 
@@ -98,7 +98,7 @@ def _cached(graph: Callable[[], Graph], settings: dict[str, Any], key: str) -> _
             fcntl.flock(one_at_a_time.enter_context((cache_folder("locks") / "compiling").open("a")), fcntl.LOCK_EX)
         if found := stored():
             return found
-        if found := _compiled_into_cache(graph(), settings, of_graph, of_weights):
+        if found := _compiled_into_cache(graph(), settings, name):
             return found
         gc.collect()  # this process's own copy of the weights
         if found := stored():
@@ -106,15 +106,15 @@ def _cached(graph: Callable[[], Graph], settings: dict[str, Any], key: str) -> _
     raise YaaggsError(f"The backbone that was just put in {cache_folder('compiled')} cannot be read. Check that disk.")
 
 
-def _compiled_into_cache(graph: Graph, settings: dict[str, Any], of_graph: str, of_weights: str) -> _Compiled | None:
+def _compiled_into_cache(graph: Graph, settings: dict[str, Any], name: str) -> _Compiled | None:
     """Compile the graph and store it. Return it, unless it is better read from the cache, whose weights are shared."""
     weights = _weights_as_inputs(graph, getattr(openvino.Type, settings["INFERENCE_PRECISION_HINT"]))
     compiled = _core().compile_model(graph, "CPU", settings)
     with suppress(OSError):
         prune("compiled")
-        if weights and mapped_checked(cache_folder("compiled") / of_weights) is None:
-            write_checked(cache_folder("compiled") / of_weights, *weights)
-        write_checked(cache_folder("compiled") / of_graph, compiled.export_model().getvalue())
+        if weights and mapped_checked(_entry_of_weights(compiled)) is None:
+            write_checked(_entry_of_weights(compiled), *weights)
+        write_checked(cache_folder("compiled") / name, compiled.export_model().getvalue())
         if weights:
             return None
     return compiled, _tensors_in(memoryview(bytearray().join(weights)), compiled)
@@ -130,12 +130,13 @@ def _weights_as_inputs(graph: Graph, precision: openvino.Type) -> list[memoryvie
     matrices = [(node, matrix) for node, matrix in matrices if matrix.get_type_name() == "Constant"]
     if sum(matrix.get_byte_size() for _, matrix in matrices) < LARGE_WEIGHTS_BYTES:
         return []
-    weights = []
+    weights, checksum = [], hashlib.sha256(precision.get_type_name().encode())
     for at, (node, matrix) in enumerate(matrices):
-        size = matrix.data.size
-        # An input of a fixed size would get memory of its own all the same. So its name tells its size instead.
+        checksum.update(matrix.data.data)
+        # An input of a fixed size would get memory of its own all the same. So its name tells its size instead,
+        # with a checksum of the weights up to it.
         graph.add_parameters([parameter := operations.parameter([-1], precision)])
-        parameter.output(0).set_names({f"{at}:{size}"})
+        parameter.output(0).set_names({f"{at}:{matrix.data.size}:{checksum.hexdigest()[:32]}"})
         shaped = operations.reshape(parameter, np.array(matrix.shape), special_zero=False)
         product = operations.matmul(operations.convert(node.input_value(0), precision), shaped, **node.get_attributes())
         node.output(0).replace(operations.convert(product, node.get_element_type()).output(0))
@@ -149,11 +150,16 @@ def _weights_as_inputs(graph: Graph, precision: openvino.Type) -> list[memoryvie
     return weights
 
 
+def _entry_of_weights(compiled: openvino.CompiledModel) -> Path:
+    """Name the file by its content, so that a graph can never meet another graph's weights."""
+    return cache_folder("compiled") / f"{compiled.inputs[-1].any_name.split(':')[2]}-weights"
+
+
 def _tensors_in(content: memoryview, compiled: openvino.CompiledModel) -> list[openvino.Tensor]:
     """Return the weights that lie one after another in `content`, without copying them."""
     tensors, start = [], 0
     for one in compiled.inputs[1:]:
-        size = int(one.any_name.partition(":")[2])
+        size = int(one.any_name.split(":")[1])
         piece = np.frombuffer(content, np.uint8, size * one.element_type.size, start)
         tensors.append(openvino.Tensor(piece, openvino.Shape([size]), one.element_type))
         start += piece.nbytes

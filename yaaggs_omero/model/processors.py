@@ -60,7 +60,8 @@ def tried_device(asked: str) -> Device:
                 return Device(str(device), torch.cuda.get_device_name(device))
             except (RuntimeError, AssertionError) as error:
                 cause = str(error).strip().partition("\n")[0]
-                problem = f"PyTorch {torch.__version__} finds a GPU, but cannot compute on it ({cause}). {_CURE}"
+                cure = "Another program may be using it." if "memory" in cause or "busy" in cause else _CURE
+                problem = f"PyTorch {torch.__version__} finds a GPU, but cannot compute on it ({cause}). {cure}"
         elif not _has_driver() and asked == "auto":
             return Device("cpu")
         elif not _has_driver() or torch.cuda.is_available():

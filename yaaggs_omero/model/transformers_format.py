@@ -18,6 +18,7 @@ from yaaggs_omero.errors import YaaggsError
 from yaaggs_omero.model.card import Backbone
 
 _HEADS = ("pooler.", "classifier.")  # layers after the features, which may be absent or left over
+_USUAL_PX, _LARGEST_PX = 224, 512  # DINOv2 and its heirs list 518 pixels, but are used at 224
 
 log = logging.getLogger(__name__)
 transformers.logging.set_verbosity_error()
@@ -113,8 +114,11 @@ def _loaded(architecture: str, arguments: Mapping[str, Any], place: str | None, 
 def _input_of(place: str, where: Mapping[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Return the size and the normalisation of the pictures that the encoder's own preprocessor makes."""
     if not has_file(place, "preprocessor_config.json", revision=where["revision"]):
-        log.warning("The backbone has no preprocessor_config.json, so its colours are normalised as for ImageNet.")
-        size = arguments.get("image_size", 224)
+        size = arguments.get("image_size", _USUAL_PX)
+        size = _USUAL_PX if size > _LARGEST_PX else size
+        log.warning(
+            "The backbone has no preprocessor_config.json. It gets %d pixels, normalised as for ImageNet.", size
+        )
         return {"picture_px": size, "mean": tuple(IMAGENET_DEFAULT_MEAN), "std": tuple(IMAGENET_DEFAULT_STD)}
     steps = transformers.AutoImageProcessor.from_pretrained(place, **where)
     size = steps.crop_size if getattr(steps, "do_center_crop", False) else steps.size

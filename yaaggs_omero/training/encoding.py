@@ -52,8 +52,8 @@ class Encoding:
 
         if not os.access(self.weights_file, os.R_OK):
             raise YaaggsError(
-                f"The backbone in {self.weights_file.parent} cannot be read. Where you run this command, set "
-                "YAAGGS_CACHE to a folder that the workers can read by the same path."
+                f"The backbone in {self.weights_file.parent} cannot be read. Give an --out that the workers may read, "
+                "by the same path."
             )
         return stored_detector(self.backbone, read_weights(self.weights_file))
 

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import secrets
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -11,11 +10,10 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 import timm
 
-from yaaggs_omero.cache import cache_folder, digest, entry_of_slide, read_checked, require_room, write_checked
-from yaaggs_omero.errors import NotGradableError, UnavailableError, YaaggsError
+from yaaggs_omero.cache import digest, entry_of_slide, read_checked, require_room, write_checked
+from yaaggs_omero.errors import NotGradableError, OurFaultError, Reason, UnavailableError, YaaggsError
 from yaaggs_omero.labels.slide import LabelledSlide
 from yaaggs_omero.model.card import Int8, Precision, id_of
 from yaaggs_omero.model.detector import Detector
@@ -27,7 +25,7 @@ from yaaggs_omero.progress import track
 from yaaggs_omero.references import Opener, Scan
 from yaaggs_omero.slide import Frame, Pixels
 from yaaggs_omero.tissue.patching import Patching
-from yaaggs_omero.training.encoding import Arrays, Encoding, arrays_of
+from yaaggs_omero.training.encoding import Arrays, arrays_of
 
 # Raise this with any change to the patches that a slide gives, in a reader too, so that the cache is renewed.
 PATCHES_VERSION = 4
@@ -38,9 +36,7 @@ _USUAL_PATCHES = 200  # of a slide, until this many slides have shown what the a
 _SLIDES_FOR_AN_ESTIMATE = 20
 
 Outcomes = Iterator[tuple[Scan, Arrays | NotGradableError | UnavailableError]]
-Workers = Callable[
-    [Encoding, Sequence[Scan], str], Outcomes
-]  # encodes scans in other processes. This one has that device
+Workers = Callable[["FeatureCache", Sequence[Scan]], Outcomes]  # encodes the scans in other processes, in any order
 
 log = logging.getLogger(__name__)
 
@@ -169,31 +165,34 @@ class FeatureCache:
             return _Place(label, entry, key, slide.frame)
 
     def _require_room(self, frames: Sequence[Frame]) -> None:
-        """Allow for the features of usual slides, and for the backbone as it is stored for the workers and compiled."""
+        """Allow for the features of usual slides, and for the compiled backbone."""
         patch_um = self.patching.patch_px * self.patching.mpp
         areas = (one.width_px * one.mpp_x * one.height_px * one.mpp_y for one in frames)
         patches = sum(min(_USUAL_PATCHES, 1 + area / patch_um**2) for area in areas)
-        needed = 4 * self.detector.feature_count * patches + 2 * self.detector.weights_bytes
+        needed = 4 * self.detector.feature_count * patches + self.detector.weights_bytes
         require_room(needed, f"the features of {counted(len(frames), 'slide')}")
 
     def _outcomes(self, scans: Sequence[Scan]) -> Generator[tuple[Scan, Arrays | NotGradableError], None, None]:
         """Yield one outcome for each scan. A slide whose worker or server was lost is tried again after the others."""
         tries, failures_in_a_row = Counter[Scan](), 0
         while scans:
-            lost, device = [], str(self.detector.mean.device)
-            coming = self.workers(self._encoding(), scans, device) if self.workers else self._encoded_here(scans)
-            for scan, outcome in coming:
+            lost = []
+            for scan, outcome in self.workers(self, scans) if self.workers else self._encoded_here(scans):
                 if not isinstance(outcome, UnavailableError):
                     failures_in_a_row = 0
                     yield scan, outcome
                     continue
                 tries[scan], failures_in_a_row = tries[scan] + 1, failures_in_a_row + 1
-                if tries[scan] == _TRIES or failures_in_a_row == _MOST_FAILURES_IN_A_ROW:
+                is_outage = tries[scan] == _TRIES and not isinstance(outcome, OurFaultError)
+                if is_outage or failures_in_a_row == _MOST_FAILURES_IN_A_ROW:
                     raise UnavailableError(
                         f"{scan.reference} could not be encoded. {outcome} The same command carries on from here."
                     )
-                log.warning("%s will be tried again. %s", scan.reference, outcome)
-                lost.append(scan)
+                if tries[scan] == _TRIES:  # one such slide must not hold up the archive
+                    yield scan, NotGradableError(Reason.CRASHED, f"It failed {_TRIES} times. {outcome}")
+                else:
+                    log.warning("%s will be tried again. %s", scan.reference, outcome)
+                    lost.append(scan)
             scans = lost
 
     def _encoded_here(self, scans: Sequence[Scan]) -> Outcomes:
@@ -204,14 +203,6 @@ class FeatureCache:
             except NotGradableError as error:
                 outcome = error
             yield scan, outcome
-
-    def _encoding(self) -> Encoding:
-        """Put the backbone where the workers can read it, since they may have no network."""
-        file = cache_folder("backbones").absolute() / f"{self.detector_key}.safetensors"
-        draft = file.with_name(f"{self.detector_key}-{secrets.token_hex(8)}.tmp")
-        safetensors.numpy.save_file(dict(self.detector.weights()), draft)
-        draft.replace(file)
-        return Encoding(self.detector.description, file, self.detector_key, self.patching)
 
 
 def _read(entry: Path) -> Arrays | None:

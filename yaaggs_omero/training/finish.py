@@ -1,15 +1,13 @@
 """Finish a model whose layers are fitted: set its thresholds, describe it, save it, and try faster precisions."""
 
 import logging
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import safetensors.numpy
-
 from yaaggs_omero.model.card import INT8_FILES, WEIGHTS_FILE, Int8, ModelCard, Training, with_id, write_folder
+from yaaggs_omero.model.folder import write_weights
 from yaaggs_omero.model.scorer import Scorer
 from yaaggs_omero.model.seen import SEEN_FILE, Seen
 from yaaggs_omero.results import Answer
@@ -127,12 +125,11 @@ def is_better(trained: MadeModel, frozen: MadeModel) -> bool:
 
 def saved(made: MadeModel, out: Path, int8: Int8 | None = None) -> MadeModel:
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".") as scratch:  # a large backbone is never copied in memory
-        file = Path(scratch, WEIGHTS_FILE)
-        safetensors.numpy.save_file({**made.features.detector.weights(), **made.scorer.weights()}, file)
-        card = with_id(made.card, file)
-        files = records_of(card, made.curves) | {SEEN_FILE: made.seen.model_dump_json().encode()}
-        write_folder(out, card, file, files | (dict(zip(INT8_FILES, int8[:2], strict=True)) if int8 else {}))
+    write_weights(draft := out / f".{WEIGHTS_FILE}", {**made.features.detector.weights(), **made.scorer.weights()})
+    card = with_id(made.card, draft)
+    files = records_of(card, made.curves) | {SEEN_FILE: made.seen.model_dump_json().encode()}
+    write_folder(out, card, draft, files | (dict(zip(INT8_FILES, int8[:2], strict=True)) if int8 else {}))
+    draft.unlink()
     return replace(made, card=card)
 
 

@@ -92,7 +92,7 @@ def _description(card: ModelCard) -> Iterator[str]:
     if card.backbone.licence:
         yield f"The backbone's licence is {_code(card.backbone.licence)}. This model holds its weights, so check it."
     elif card.backbone.pretrained:
-        yield "The backbone's files name no licence. Ask its authors before you share this model."
+        yield "The backbone's files name no standard licence. Read its authors' terms before you use this model."
     yield f"It reads patches of {patching.input_px} pixels at {patching.mpp * patching.reduction:.2g} µm per pixel,"
     yield f"{'with' if patching.stain_target else 'without'} stain normalisation.\n"
     if calibration.benign_threshold is not None:
