@@ -50,7 +50,7 @@ def test_every_link_leads_somewhere_and_every_command_has_its_options(file):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
-    for line in re.findall(r"^ *(yaaggs-omero \w.*)", text, re.MULTILINE):
+    for line in re.findall(r"^[ $]*(yaaggs-omero \w.*)", text, re.MULTILINE):
         command = next(command for name, command in commands() if f"{line} ".startswith(f"{name} "))
         known = {word for option in command.params for word in (*option.opts, *option.secondary_opts)}
         assert {word for word in shlex.split(line, comments=True) if word.startswith("--")} <= known, line
