@@ -93,9 +93,8 @@ def _tiles(boxes: list[Box], feature_map: FeatureMap, model: Model, cancer_group
     """Return the tiles. Those of a sure cancer have their likely pattern, if the model has learnt patterns."""
     heat = [round(one, 4) for one in feature_map.cancer_probability.tolist()]
     rows = [row for row, one in enumerate(heat) if one >= model.card.calibration.tile_threshold]
-    of_patterns = model.scorer.layers.pattern_probabilities(feature_map.features[rows]) if rows else None
-    patterns = {}
-    if cancer_group and of_patterns is not None:
+    patterns, layers = {}, model.scorer.layers
+    if cancer_group and rows and (of_patterns := layers.pattern_probabilities(feature_map.features[rows])) is not None:
         patterns = dict(zip(rows, likely_patterns(of_patterns, cancer_group), strict=True))
     return tuple(
         Tile(**asdict(box), cancer_probability=heat[row], tissue_share=round(share, 2), pattern=patterns.get(row))

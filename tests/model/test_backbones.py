@@ -119,7 +119,7 @@ def test_a_folder_of_timm_gives_the_detector_that_its_name_would(tmp_path):
 def test_large_weights_are_read_from_one_shared_file_also_after_it_was_damaged(precision, own_cache, monkeypatch):
     if precision not in [Precision.FP32, *fast_precisions("cpu")]:
         pytest.skip(f"this processor lacks {precision}")
-    monkeypatch.setattr("yaaggs_omero.model.openvino_runtime.LARGE_WEIGHTS_BYTES", 1000)
+    monkeypatch.setattr("yaaggs_omero.model.compiling.LARGE_WEIGHTS_BYTES", 1000)
     detector, patches = new_detector("test_vit", False), [draw_biopsy(3, 0, 1)[300:660, 300:660].copy()] * 7
     expected, tolerance = list(torch_encoder(detector)(patches)), 1e-4 if precision == Precision.FP32 else 0.1
     encoder_on("cpu", precision, lambda: detector, 360, "key")

@@ -25,8 +25,8 @@ from yaaggs_omero.storage import file_state
 from yaaggs_omero.tissue.patching import Patching
 
 if TYPE_CHECKING:
+    from yaaggs_omero.model.compiling import Graph
     from yaaggs_omero.model.detector import Detector
-    from yaaggs_omero.model.openvino_runtime import Graph
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from yaaggs_omero.model.openvino_runtime import Graph, openvino
+from yaaggs_omero.model.compiling import Graph, openvino
 from yaaggs_omero.slide import Pixels
 
 # DenseNet joins channels of very different sizes before it normalises them. One int8 scale for all wipes out the small.

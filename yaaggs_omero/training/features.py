@@ -15,7 +15,7 @@ import timm
 from yaaggs_omero.cache import digest, entry_of_slide, read_checked, require_room, write_checked
 from yaaggs_omero.errors import NotGradableError, OurFaultError, Reason, UnavailableError, YaaggsError
 from yaaggs_omero.labels.slide import LabelledSlide
-from yaaggs_omero.model.card import Int8, Precision, id_of
+from yaaggs_omero.model.card import Int8, Precision
 from yaaggs_omero.model.detector import Detector
 from yaaggs_omero.model.feature_map import FEATURES_VERSION, Encoder, FeatureMap
 from yaaggs_omero.model.folder import detector_key, encoder_on
@@ -94,13 +94,9 @@ class FeatureCache:
         return detector_key(self.detector.description, self.detector.weights(), self.patching)
 
     @cached_property
-    def _name(self) -> tuple[object, ...]:
-        return (
-            timm.__version__,
-            self.detector_key,
-            self.precision,
-            (self.int8.id, self.int8.needs) if self.int8 else id_of(b""),
-        )
+    def _name(self) -> str:
+        int8 = self.int8 and (self.int8.id, self.int8.needs)
+        return digest(FEATURES_VERSION, timm.__version__, self.detector_key, self.precision, int8)
 
     @cached_property
     def _encoder(self) -> Encoder:
@@ -139,12 +135,8 @@ class FeatureCache:
         if not wanted:
             return outcomes
         self._require_room([places[0].frame for places in wanted.values()])
-        log.info(
-            "%s: %d to do, and %d in the cache.",
-            title,
-            len(wanted),
-            sum(isinstance(one, EncodedSlide) for one in outcomes.values()),
-        )
+        cached = sum(isinstance(one, EncodedSlide) for one in outcomes.values())
+        log.info("%s: %d to do, and %d in the cache.", title, len(wanted), cached)
         written = 0
         with closing(self._outcomes(list(wanted))) as coming:
             for done, (scan, outcome) in enumerate(track(coming, title, len(wanted)), start=1):
@@ -161,7 +153,7 @@ class FeatureCache:
         reference = label.scan.reference
         with closing(self.opener(reference)) as slide:
             key = digest(PATCHES_VERSION, str(reference), label.scan.version, slide.frame, self.patching)
-            entry = entry_of_slide("features", str(reference), digest(FEATURES_VERSION, self._name, key))
+            entry = entry_of_slide("features", str(reference), digest(self._name, key))
             return _Place(label, entry, key, slide.frame)
 
     def _require_room(self, frames: Sequence[Frame]) -> None:
