@@ -53,9 +53,9 @@ def test_an_environment_of_the_first_release_keeps_its_cuda(machine):
 
 
 def test_a_server_gets_no_development_tools_until_they_are_asked_for(machine):
-    assert machine.set_up("--no-dev").endswith("[omero,qupath,dask]")
+    assert machine.set_up("--no-dev").endswith("[omero,qupath,dask,transformers]")
     assert machine.set_up() == ""
-    assert machine.set_up("--dev").endswith("[omero,qupath,dask,dev]")
+    assert machine.set_up("--dev").endswith("[omero,qupath,dask,transformers,dev]")
     assert len(machine.steps) == 1
     assert "create_environment.py" in machine.set_up("--no-dev")
 
@@ -65,7 +65,7 @@ def test_on_arm_the_lack_of_ice_is_said_before_any_download_and_the_rest_is_set_
     done = machine.set_up()
     assert machine.steps[0].startswith("Ice, which OMERO support needs, has no build for this processor (aarch64)")
     assert "zeroc-ice" not in done
-    assert done.endswith("[qupath,dask,dev]")
+    assert done.endswith("[qupath,dask,transformers,dev]")
     assert "PyPI's is used" in done
 
 
@@ -74,7 +74,7 @@ def test_an_interrupted_setup_is_finished_by_the_next_with_the_same_choices(mach
     with pytest.raises(SystemExit, match="run it again"):
         machine.set_up("--no-dev")
     machine.lacks = None
-    assert machine.set_up().endswith("[omero,qupath,dask]")
+    assert machine.set_up().endswith("[omero,qupath,dask,transformers]")
 
 
 def test_a_folder_that_setup_did_not_make_is_left_alone(machine):

@@ -105,7 +105,7 @@ class AnyHistory(RuleBasedStateMachine):
         self.patches.enter_context(patch("time.time", lambda: self.now))
         self.patches.enter_context(patch.dict(os.environ, XDG_DATA_HOME=str(self.root / "data")))
         self.patches.enter_context(patch("os.fsync", lambda _: None))
-        self.lab.grade = self.noting(self.lab.grade)
+        self.lab.outcomes = self.noting(self.lab.outcomes)
 
     def teardown(self):
         self.running.close()

@@ -29,4 +29,6 @@ def encoded(path):
 
 
 def encode(features, label):
-    return features.encoded([label], "Encoding")[label]
+    if isinstance(outcome := features.encode_all([label], "Encoding")[label], Exception):
+        raise outcome
+    return outcome

@@ -77,7 +77,7 @@ def test_the_most_cautious_score_is_the_threshold_until_there_are_enough_patient
     cancers = [held_out(at, 1, -3 + at / 10 if at < 4 else 4) for at in range(count)]
     calibration = calibrate(cancers + [held_out(at, 0, -2.6 - at / 30) for at in range(60)], Aims())
     assert sum(decide(one.highest, calibration).answer == "no_cancer_detected" for one in cancers) == called_benign
-    assert any("supports 9.1%" in caveat for caveat in calibration.caveats) == (count == 10)
+    assert any("Up to 9.1%" in caveat for caveat in calibration.caveats) == (count == 10)
 
 
 def test_the_thresholds_never_cross_even_for_a_flawless_model():

@@ -83,9 +83,8 @@ class Daemon:
     last_step: float = field(default_factory=time.monotonic, init=False)
     _queue: deque[int] = field(default_factory=deque, init=False)
     _at_workers: set[Scan] = field(default_factory=set, init=False)
-    _unrecorded: deque[tuple[Scan, Report | Failure]] = field(
-        default_factory=deque, init=False
-    )  # kept while the disk is full
+    # These outcomes are kept while the disk is full.
+    _unrecorded: deque[tuple[Scan, Report | Failure]] = field(default_factory=deque, init=False)
     _has_room: bool = field(default=False, init=False)
     _looked: float = field(default=-math.inf, init=False)
     _build: str | None = field(default=None, init=False)
