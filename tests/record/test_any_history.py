@@ -357,3 +357,14 @@ AnyHistory.TestCase.settings = settings(
     max_examples=int(os.environ.get("ANY_HISTORY_EXAMPLES", 12)), stateful_step_count=20, phases=[Phase.generate]
 )
 TestAnyHistory = AnyHistory.TestCase
+
+
+def test_a_name_that_is_used_again_after_the_clock_was_set_back_goes_to_its_new_case():
+    history = AnyHistory()
+    try:
+        history.start("always")
+        history.let_the_clock_run_or_jump(-5)
+        history.use_a_name_again("benign", is_row_first=True)
+        assert [len(case["slides"]) for case in history.lab.cases().values()] == [1, 1, 1]
+    finally:
+        history.teardown()

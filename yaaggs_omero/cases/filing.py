@@ -101,7 +101,10 @@ def _chosen_row(scan: ScanState, rows: Mapping[str, Row], namesakes: Sequence[Sc
         return own or (taken or free)[-1]
     if own and own in free and scan.model:
         return own
-    free = [row for row in free if not taken or taken[-1].time <= row.time <= scan.places[0].time + _SOON_S]
+    if taken:  # the rows' order tells which came later, since the clock may have been set back between them
+        later = list(rows.values())[list(rows.values()).index(taken[-1]) :]
+        free = [row for row in free if row in later or row.time == taken[-1].time]
+        free = [row for row in free if row.time <= scan.places[0].time + _SOON_S]
     if not free:
         return own or taken[-1]
     return free[0] if any(one.number > scan.number for one in namesakes) else free[-1]
